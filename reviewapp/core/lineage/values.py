@@ -1,0 +1,76 @@
+"""What goes into one step of lineage, and what comes out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from reviewapp.core.claims import CheckResult, Claim, Passage
+from reviewapp.core.ledger import Event, State
+from reviewapp.core.lineage.questions import Question
+from reviewapp.core.vocabulary import Source
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One report of a problem, located in the revision it was made on."""
+
+    claim: Claim
+    revision: int
+    passages: tuple[Passage, ...]
+    source: Source
+    look: int = 0  # Sightings with the same number came in one reply.
+    check: str = ""  # With `key`, the identity of a check's result.
+    key: str = ""
+
+    @property
+    def located(self) -> bool:
+        return not self.claim.quotes or any(passage.span for passage in self.passages)
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """A finding that the ledger already has."""
+
+    number: int
+    state: State
+    sightings: tuple[Sighting, ...]  # Oldest first, with those of findings merged into it.
+    # Its passages in each revision that it has been carried into, by revision number.
+    places: Mapping[int, tuple[Passage, ...]]
+
+
+@dataclass(frozen=True)
+class Step:
+    pass_number: int
+    revision: int
+    # The revision that the ledger was last carried into. None in a document's first pass.
+    carried_from: int | None
+    # "The revision reviewed before", against which origins are told. None if there is none. It
+    # lags behind `carried_from` after a failed or flagged pass.
+    reviewed_before: int | None
+    # Revisions that have had a pass, oldest first, this one included.
+    history: tuple[int, ...]
+    text_of: Callable[[int], str]
+    # The results of the checks on any revision, and the checks that ran. A check that did not
+    # run resolves nothing.
+    results_of: Callable[[int], tuple[CheckResult, ...]]
+    checks_run: frozenset[str]
+    findings: tuple[Tracked, ...]
+    sightings: tuple[Sighting, ...]  # This pass's, the checks' included.
+    next_number: int  # For the first finding that this step opens.
+
+
+@dataclass(frozen=True)
+class Link:
+    """The finding that a sighting belongs to, and how that was decided."""
+
+    finding: int
+    method: str
+    version: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    links: tuple[Link, ...]  # One for each of the step's sightings, in order.
+    events: tuple[tuple[int, Event], ...]  # To append, each with its finding's number.
+    places: Mapping[int, tuple[Passage, ...]]  # Every finding's passages in this revision.
+    questions: tuple[Question, ...]  # What the text left unclear and no answer has settled.
