@@ -1,0 +1,157 @@
+"""One call to one model. Safe to use from several threads."""
+
+import math
+import os
+from collections.abc import Callable
+from copy import deepcopy
+from decimal import Decimal
+from typing import Any
+
+from reviewapp.core.storable import storable
+from reviewapp.llm.failures import Cause, Failure
+from reviewapp.llm.library import load_litellm
+from reviewapp.llm.retries import retrying
+from reviewapp.llm.routing import OLLAMA, Route, require_key, route_to
+from reviewapp.llm.tokens import estimate_tokens, fewest_tokens
+from reviewapp.llm.values import Completion, Endpoint, ModelFailed, Prompt
+
+__all__ = ["complete", "context_window", "estimate_tokens"]
+
+# Seconds. Long enough for a local model on a laptop; a hung server holds a worker this long.
+DEFAULT_TIMEOUT = 600
+# Room for a few findings. With less, the reply would be paid for and cut off.
+_SMALLEST_REPLY = 512
+# Ollama reloads the model when the context changes, so it grows in steps. Larger ones waste memory.
+_OLLAMA_CONTEXT_STEP = 8192
+# No context is smaller, so a lower count is a server's poor bookkeeping and not a cut prompt.
+_SMALLEST_CONTEXT = 1024
+
+
+def complete(
+    endpoint: Endpoint,
+    prompt: Prompt,
+    *,
+    max_tokens: int = 4096,
+    waiting: Callable[[str], None] | None = None,
+) -> Completion:
+    """The model's reply, or ModelFailed. `waiting` hears of each wait, and may raise to give up."""
+    route = route_to(endpoint)
+    require_key(route)
+    request = _request(route, prompt) | _sizes(endpoint, route, prompt, max_tokens)
+    try:
+        return _ask(route, prompt, request, waiting)
+    except Failure as failure:
+        message = str(failure)
+    # Raised out here so that no traceback leads back to the library's error and a key in it.
+    raise ModelFailed(message)
+
+
+def context_window(endpoint: Endpoint) -> int | None:
+    """How many tokens the model can hold, if that is known without asking its server."""
+    if endpoint.context_tokens:
+        return endpoint.context_tokens
+    try:
+        return _published(route_to(endpoint), "max_input_tokens")
+    except ModelFailed:
+        return None
+
+
+def _published(route: Route, limit: str) -> int | None:
+    if not route.is_listed:
+        return None
+    # Not get_model_info, which for some providers asks a server.
+    models = load_litellm().model_cost
+    value = (models.get(route.model) or models.get(route.name) or {}).get(limit)
+    return value if isinstance(value, int) else None
+
+
+def _request(route: Route, prompt: Prompt) -> dict[str, Any]:
+    # No temperature: reasoning models refuse one.
+    return {
+        "model": route.model,
+        "api_base": route.address or None,
+        "api_key": route.key or None,
+        "messages": [
+            {"role": "system", "content": storable(prompt.system)},
+            {"role": "user", "content": storable(prompt.user)},
+        ],
+        "timeout": _timeout(),
+        "num_retries": 0,
+        "max_retries": 0,
+        "drop_params": True,
+    }
+
+
+def _timeout() -> float:
+    try:
+        seconds = float(os.environ.get("STET_MODEL_TIMEOUT") or DEFAULT_TIMEOUT)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < math.inf:
+        raise ModelFailed(
+            f"STET_MODEL_TIMEOUT must be a number of seconds, such as {DEFAULT_TIMEOUT}. "
+            "Correct it and start Stet again."
+        )
+    return seconds
+
+
+def _sizes(endpoint: Endpoint, route: Route, prompt: Prompt, max_tokens: int) -> dict[str, Any]:
+    needed = estimate_tokens(prompt.as_text())
+    window = context_window(endpoint)
+    max_tokens = min(max_tokens, _published(route, "max_output_tokens") or max_tokens)
+    if window:
+        if needed + min(max_tokens, _SMALLEST_REPLY) > window:
+            raise ModelFailed(
+                f"{Cause.TOO_LONG.message(route)} It holds {window:,} tokens, and this needs "
+                f"about {needed + _SMALLEST_REPLY:,}."
+            )
+        max_tokens = min(max_tokens, window - needed)
+    if route.provider != OLLAMA:
+        return {"max_tokens": max_tokens}
+    # Left to itself Ollama uses a small context, and drops the start of what does not fit.
+    steps = math.ceil((needed + max_tokens) / _OLLAMA_CONTEXT_STEP)
+    return {
+        "max_tokens": max_tokens,
+        "num_ctx": window or steps * _OLLAMA_CONTEXT_STEP,
+        "extra_body": {"truncate": False, "shift": False},
+    }
+
+
+def _ask(
+    route: Route, prompt: Prompt, request: dict[str, Any], waiting: Callable[[str], None] | None
+) -> Completion:
+    if prompt.schema:
+        schema = {"name": "reply", "strict": True, "schema": prompt.schema}
+        shaped = request | {"response_format": {"type": "json_schema", "json_schema": schema}}
+        try:
+            return retrying(waiting)(_attempt, route, prompt, shaped)
+        except Failure as failure:
+            # Servers word this refusal in many ways. The prompt gives the reply's shape as well.
+            if failure.cause not in (Cause.REJECTED, Cause.SCHEMA_REFUSED):
+                raise
+    return retrying(waiting)(_attempt, route, prompt, request)
+
+
+def _attempt(route: Route, prompt: Prompt, request: dict[str, Any]) -> Completion:
+    litellm = load_litellm()
+    try:
+        # A copy, because litellm rewrites messages and schemas in place for some providers.
+        return _completion(litellm.completion(**deepcopy(request)), route, prompt)
+    except Exception as error:  # Its errors share no base class: some are bare ValueErrors.
+        raise Failure(error, route) from None
+
+
+def _completion(response: Any, route: Route, prompt: Prompt) -> Completion:
+    choice = response.choices[0]
+    usage = getattr(response, "usage", None)
+    read = getattr(usage, "prompt_tokens", None) or None
+    # Some compatible servers drop what does not fit, and only their count gives it away.
+    read_in_part = _SMALLEST_CONTEXT <= (read or 0) < fewest_tokens(prompt.as_text())
+    cost = response._hidden_params.get("response_cost") if route.is_listed else None
+    return Completion(
+        text=storable(choice.message.content or getattr(choice.message, "refusal", None) or ""),
+        cut_off=read_in_part or choice.finish_reason in ("length", "content_filter"),
+        prompt_tokens=read,
+        completion_tokens=getattr(usage, "completion_tokens", None) or None,
+        cost=Decimal(f"{cost:.8f}") if cost else None,
+    )
