@@ -1,0 +1,51 @@
+"""What a round of review came to, and what is causing the findings."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reviewapp.core.vocabulary import Status
+
+_TALLIED = (
+    (Status.RESOLVED, "fixed", "fixed"),
+    (Status.EDITED, "edited but not confirmed", "edited but not confirmed"),
+    (Status.STILL_OPEN, "still open", "still open"),
+    (Status.REOPENED, "came back", "came back"),
+    (Status.INTRODUCED, "caused by your edit", "caused by your edit"),
+    (Status.NEWLY_SAMPLED, "was there before", "were there before"),
+    (Status.NEW, "new", "new"),
+    (Status.DISMISSED, "let stand", "let stand"),
+    (Status.UNGROUNDED, "with a quote not found", "with quotes not found"),
+)
+
+
+def tally(statuses: Sequence[Status]) -> str:
+    """For example "4 fixed, 1 still open, 3 were there before."."""
+    counts = Counter(statuses)
+    parts = [
+        f"{counts[status]} {one if counts[status] == 1 else many}"
+        for status, one, many in _TALLIED
+        if counts[status]
+    ]
+    return ", ".join(parts) + "." if parts else ""
+
+
+def cause(statuses: Sequence[Status]) -> str:
+    """Names the cause of the latest pass's first reports, when one cause has most of them."""
+    counts = Counter(statuses)
+    first_reports = counts[Status.NEW] + counts[Status.INTRODUCED] + counts[Status.NEWLY_SAMPLED]
+    if 2 * counts[Status.NEWLY_SAMPLED] > first_reports:
+        return "The reviewer is resampling: decide these on their merits and stop."
+    if 2 * counts[Status.INTRODUCED] > first_reports:
+        return "The fixes are causing the findings: make smaller edits, or rethink the passage."
+    return ""
+
+
+def back_and_forth(text_hashes: Sequence[str]) -> str:
+    """A note if the latest of these revisions, numbered from 1, repeats an earlier one."""
+    *earlier, latest = text_hashes
+    if latest not in earlier:
+        return ""
+    return (
+        f"Revision {len(text_hashes)} has the same text as revision {earlier.index(latest) + 1}. "
+        "The text is going back and forth."
+    )

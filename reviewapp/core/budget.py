@@ -1,0 +1,63 @@
+"""How many full looks a document gets, and what the next pass may be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import takewhile
+
+from reviewapp.core.coverage import PassKind, PassRecord, Reader
+
+# Gains come in rounds one and two. Later findings were missed earlier, or caused by a fix.
+DEFAULT_LOOKS = 2
+MOST_LOOKS = 20
+FLAGGED_IN_A_ROW = 2
+
+
+class Standing(StrEnum):
+    OK = "ok"
+    REACHED = "reached"
+    OVER = "over"
+
+
+@dataclass(frozen=True)
+class Budget:
+    limit: int
+    used: int
+
+    @property
+    def state(self) -> Standing:
+        if self.used < self.limit:
+            return Standing.OK
+        return Standing.REACHED if self.used == self.limit else Standing.OVER
+
+    @property
+    def is_spent(self) -> bool:
+        return self.used >= self.limit
+
+    @property
+    def warning(self) -> str:
+        if self.state is Standing.OVER:
+            return (
+                f"This document has had {self.used} full looks on a budget of {self.limit}. "
+                "More will keep turning up other things. Check your fixes and decide."
+            )
+        if self.state is Standing.REACHED:
+            return (
+                "That was the last full look in the budget. From here a review checks only your "
+                "fixes, and another full look needs a reason."
+            )
+        if self.used == self.limit - 1:
+            return "The next full look is the last one in the budget."
+        return ""
+
+
+def looks_used(passes: Sequence[PassRecord]) -> int:
+    """Only a model's full look is a fresh sample. The checks say the same every time."""
+    return sum(p.sound and p.kind is PassKind.FULL and p.reader is Reader.MODEL for p in passes)
+
+
+def keeps_drifting(passes: Sequence[PassRecord]) -> bool:
+    """Whether the latest replies were flagged so often that going on needs a reason."""
+    answered = [p for p in passes if p.reader is Reader.MODEL and (p.sound or p.flagged)]
+    run = list(takewhile(lambda each: not each.sound, reversed(answered)))
+    return len(run) >= FLAGGED_IN_A_ROW

@@ -1,0 +1,30 @@
+from reviewapp.models.audit import Action, AuditEvent
+from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
+from reviewapp.models.findings import Finding, FindingEvent, Placement, Sighting
+from reviewapp.models.passes import Call, Look, LookKind, Pass, PassState
+from reviewapp.models.reviewers import Reviewer
+from reviewapp.models.teams import Member, Role, Team, User
+
+__all__ = [
+    "Action",
+    "AuditEvent",
+    "Call",
+    "Document",
+    "Finding",
+    "FindingEvent",
+    "Grant",
+    "Look",
+    "LookKind",
+    "Member",
+    "Pass",
+    "PassState",
+    "Placement",
+    "Reviewer",
+    "Revision",
+    "Role",
+    "Sighting",
+    "SignOff",
+    "Team",
+    "Upload",
+    "User",
+]

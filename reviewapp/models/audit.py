@@ -1,0 +1,41 @@
+from django.db import models
+
+from reviewapp.models.documents import Document
+from reviewapp.models.teams import Member, Team
+
+
+class Action(models.TextChoices):
+    DOCUMENT_CREATED = "document-created"
+    DOCUMENT_CHANGED = "document-changed"
+    REVISION_ADDED = "revision-added"
+    LOOK_GRANTED = "look-granted"
+    PASS_REQUESTED = "pass-requested"
+    REPLY_PASTED = "reply-pasted"
+    PASS_FINISHED = "pass-finished"
+    PASS_CANCELLED = "pass-cancelled"
+    FLAG_OVERRULED = "flag-overruled"
+    FINDING_DECIDED = "finding-decided"
+    SIGNED_OFF = "signed-off"
+    SIGN_OFF_LAPSED = "sign-off-lapsed"
+    REPORT_EXPORTED = "report-exported"
+    REVIEWER_SAVED = "reviewer-saved"
+    REVIEWER_REMOVED = "reviewer-removed"
+
+
+class AuditEvent(models.Model):
+    """Written in the transaction that makes the change, and chained by hash within its team."""
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="audit_events")
+    number = models.PositiveBigIntegerField()
+    action = models.CharField(max_length=32)
+    actor = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    actor_name = models.CharField(max_length=150)
+    document = models.ForeignKey(Document, models.PROTECT, null=True, related_name="audit_events")
+    summary = models.TextField()
+    detail = models.JSONField(default=dict)
+    created = models.DateTimeField()
+    hash = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["team", "number"], name="audit_number")]

@@ -1,0 +1,100 @@
+import uuid
+
+from django.db import models
+
+from reviewapp.core.budget import DEFAULT_LOOKS
+from reviewapp.core.coverage import Terms
+from reviewapp.core.vocabulary import Severity
+from reviewapp.models.teams import Member, Team
+
+
+class UnderTerms(models.Model):
+    """The bar and the brief: a document's present ones, or those that a pass ran under."""
+
+    bar = models.CharField(max_length=16, default=Severity.MAJOR.value)
+    scope = models.TextField(blank=True)
+    brief = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(Severity(self.bar), self.scope, self.brief)
+
+
+class Document(UnderTerms):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.PROTECT, related_name="documents")
+    name = models.CharField(max_length=600)
+    budget = models.PositiveIntegerField(default=DEFAULT_LOOKS)
+    drafted_by = models.CharField(max_length=200, blank=True)
+    is_sample = models.BooleanField(default=False)
+    # Goes up with every write, so that a page can tell that it is stale.
+    version = models.PositiveIntegerField(default=0)
+    created = models.DateTimeField(auto_now_add=True)
+    changed = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "name"], name="document_name")]
+        indexes = [models.Index(fields=["team", "-changed"], name="latest_documents")]
+
+    def latest_revision(self) -> "Revision":
+        return self.revisions.latest("number")
+
+
+class Revision(models.Model):
+    """Immutable. The text is never read again from the upload, so offsets into it hold."""
+
+    document = models.ForeignKey(Document, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    text_hash = models.CharField(max_length=64)
+    file_hash = models.CharField(max_length=64)
+    filename = models.CharField(max_length=255, blank=True)
+    format = models.CharField(max_length=16)
+    reader_version = models.PositiveIntegerField()
+    words = models.PositiveIntegerField()
+    notes = models.JSONField(default=list)
+    page_starts = models.JSONField(default=list)
+    author = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["document", "number"], name="revision_number")
+        ]
+
+
+class Upload(models.Model):
+    """A revision's bytes, in a table of their own so that nothing loads them by accident."""
+
+    revision = models.OneToOneField(Revision, models.PROTECT, related_name="upload")
+    content = models.BinaryField()
+
+
+class Grant(models.Model):
+    """One more full look, earned by signal from outside the model."""
+
+    document = models.ForeignKey(Document, models.PROTECT, related_name="grants")
+    cause = models.TextField()
+    looks_used = models.PositiveIntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class SignOff(models.Model):
+    document = models.ForeignKey(Document, models.PROTECT, related_name="sign_offs")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    signer = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    decision = models.CharField(max_length=16)
+    # The findings that were in the way when it was signed. Any other makes it lapse.
+    waved_through = models.JSONField(default=list)
+    override = models.TextField(blank=True)
+    report = models.JSONField()
+    created = models.DateTimeField(auto_now_add=True)
+    lapsed = models.DateTimeField(null=True)
+    lapse_cause = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]

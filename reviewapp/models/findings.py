@@ -1,0 +1,128 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import models
+
+from reviewapp.core.claims import Claim, Passage
+from reviewapp.core.ledger import Event, Happened
+from reviewapp.core.lineage import values
+from reviewapp.core.vocabulary import Origin, Severity, Source
+from reviewapp.models.documents import Document, Revision
+from reviewapp.models.passes import Look, Pass
+from reviewapp.models.teams import Member
+
+
+def passages_to_json(passages: Iterable[Passage]) -> list[dict[str, Any]]:
+    rows = ((passage.text, passage.span or (None, None)) for passage in passages)
+    return [{"text": text, "start": start, "end": end} for text, (start, end) in rows]
+
+
+def passages_from_json(rows: list[dict[str, Any]]) -> tuple[Passage, ...]:
+    return tuple(
+        Passage(row["text"], None if row["start"] is None else (row["start"], row["end"]))
+        for row in rows
+    )
+
+
+class Finding(models.Model):
+    """Only an identity. What it says is in its sightings, and its status in its events."""
+
+    document = models.ForeignKey(Document, models.PROTECT, related_name="findings")
+    number = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["document", "number"], name="finding_number")
+        ]
+
+
+class Sighting(models.Model):
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="sightings")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    review_pass = models.ForeignKey(Pass, models.PROTECT, null=True, related_name="sightings")
+    look = models.ForeignKey(Look, models.PROTECT, null=True, related_name="sightings")
+    source = models.CharField(max_length=16)
+    reviewer = models.CharField(max_length=200)
+    index = models.PositiveIntegerField()  # Its place in the reply.
+    check_name = models.CharField(max_length=64, blank=True)
+    check_key = models.TextField(blank=True)
+
+    severity = models.CharField(max_length=16)
+    title = models.TextField()
+    why = models.TextField()
+    quotes = models.JSONField(default=list)
+    passages = models.JSONField(default=list)
+
+    link_method = models.CharField(max_length=64)
+    link_version = models.PositiveIntegerField()
+    link_confidence = models.FloatField()
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(Severity(self.severity), self.title, self.why, tuple(self.quotes))
+
+    def as_value(self, revision: int) -> values.Sighting:
+        return values.Sighting(
+            claim=self.claim,
+            revision=revision,
+            passages=passages_from_json(self.passages),
+            source=Source(self.source),
+            look=self.look_id or 0,
+            check=self.check_name,
+            key=self.check_key,
+        )
+
+
+class Placement(models.Model):
+    """Where a finding stands in one revision. It can be worked out again from the texts."""
+
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="placements")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    passages = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["finding", "revision"], name="placed_once")]
+
+
+class FindingEvent(models.Model):
+    """Only ever added. `core.ledger.Event` explains the fields."""
+
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="events")
+    what = models.CharField(max_length=16)
+    source = models.CharField(max_length=16)
+    revision = models.PositiveIntegerField()
+    pass_number = models.PositiveIntegerField(null=True)
+    note = models.TextField(blank=True)
+    severity = models.CharField(max_length=16, blank=True)
+    located = models.BooleanField(default=True)
+    origin = models.CharField(max_length=16, blank=True)
+    since = models.PositiveIntegerField(null=True)
+    other = models.PositiveIntegerField(null=True)
+    actor = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    @classmethod
+    def of(cls, event: Event, finding_id: int, actor: Member | None = None) -> "FindingEvent":
+        fields = vars(event) | {"severity": event.severity or "", "origin": event.origin or ""}
+        return cls(finding_id=finding_id, actor=actor, **fields)
+
+    def as_value(self) -> Event:
+        return Event(
+            what=Happened(self.what),
+            source=Source(self.source),
+            revision=self.revision,
+            pass_number=self.pass_number,
+            note=self.note,
+            severity=Severity(self.severity) if self.severity else None,
+            located=self.located,
+            origin=Origin(self.origin) if self.origin else None,
+            since=self.since,
+            other=self.other,
+        )

@@ -1,0 +1,105 @@
+from django.db import models
+
+from reviewapp.core.coverage import PassKind
+from reviewapp.models.documents import Document, Revision, UnderTerms
+from reviewapp.models.reviewers import Reviewer
+from reviewapp.models.teams import Member
+
+
+class PassState(models.TextChoices):
+    WAITING = "waiting"  # For a pasted reply.
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Pass(UnderTerms):
+    """One review of one revision. The row is also the truth about its job."""
+
+    document = models.ForeignKey(Document, models.PROTECT, related_name="passes")
+    number = models.PositiveIntegerField()
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="passes")
+    kind = models.CharField(max_length=16, default=PassKind.FULL.value)
+    # The covering pass that a fixes-only pass continues from.
+    base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # The flagged pass whose replies a person accepted, which this pass applies.
+    overrules = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    run_checks = models.BooleanField(default=True)
+    reason = models.TextField(blank=True)
+    requested_by = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    # Made by the page that asks for the pass, so that a double click starts one.
+    request_key = models.CharField(max_length=64, blank=True)
+
+    state = models.CharField(max_length=16, choices=PassState, db_index=True)
+    progress = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    # Whether the ledger was carried into its revision. True of most failed passes too.
+    applied = models.BooleanField(default=False)
+    notice = models.TextField(blank=True)
+
+    lease = models.CharField(max_length=32, blank=True)
+    lease_ends = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["document", "number"], name="pass_number")]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state in (PassState.DONE, PassState.FAILED, PassState.CANCELLED)
+
+
+class LookKind(models.TextChoices):
+    MODEL = "model"
+    PASTE = "paste"
+    CHECKS = "checks"
+    PERSON = "person"
+
+
+class Look(models.Model):
+    """One reviewer's part in a pass."""
+
+    review_pass = models.ForeignKey(Pass, models.PROTECT, related_name="looks")
+    kind = models.CharField(max_length=16, choices=LookKind)
+    name = models.CharField(max_length=200)
+    model = models.CharField(max_length=200, blank=True)
+    # The address is kept here too: were the reviewer removed, the text must not go elsewhere.
+    api_base = models.CharField(max_length=500, blank=True)
+    reviewer = models.ForeignKey(Reviewer, models.SET_NULL, null=True, related_name="+")
+
+    sound = models.BooleanField(default=False)  # It finished, and no flag stands against it.
+    reply_kind = models.CharField(max_length=16, blank=True)
+    flags = models.JSONField(default=list)  # [{"flag", "words", "why"}]
+    said_ship = models.BooleanField(null=True)
+    requirements = models.JSONField(default=list)  # [{"requirement", "met", "quote"}]
+    out_of_scope = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Call(models.Model):
+    """A prompt and its raw reply, saved as it returns so that a rerun pays nothing twice."""
+
+    review_pass = models.ForeignKey(Pass, models.PROTECT, related_name="calls")
+    look = models.ForeignKey(Look, models.PROTECT, related_name="calls")
+    purpose = models.CharField(max_length=32)
+    prompt_hash = models.CharField(max_length=64)
+    prompt = models.TextField()
+    reply = models.TextField()
+    cut_off = models.BooleanField(default=False)
+    prompt_tokens = models.PositiveIntegerField(null=True)
+    completion_tokens = models.PositiveIntegerField(null=True)
+    cost = models.DecimalField(max_digits=14, decimal_places=8, null=True)  # US dollars
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["look", "prompt_hash"], name="call_once")]
