@@ -1,0 +1,63 @@
+"""What a file is, judged by its content: names are often wrong, and pasted text has none."""
+
+import re
+
+from reviewapp.formats.read.archive import Archive
+from reviewapp.formats.read.encoding import wide_encoding
+from reviewapp.formats.read.kinds import Kind
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# A locked .docx is a compound file, as a .doc is. Only the names of its streams tell.
+_STREAMS = {
+    "EncryptedPackage": Kind.LOCKED,
+    "WordDocument": Kind.LEGACY_WORD,
+    "PowerPoint Document": Kind.SLIDES,
+    "Workbook": Kind.SPREADSHEET,
+}
+_OPEN_DOCUMENT = {b"text": Kind.ODT, b"spreadsheet": Kind.SPREADSHEET, b"presentation": Kind.SLIDES}
+_FOLDERS = {"word": Kind.DOCX, "xl": Kind.SPREADSHEET, "ppt": Kind.SLIDES, "index": Kind.PAGES}
+_PICTURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP|\x00...ftyp(?:hei|avi)", re.S
+)
+# Only a whole page or a clipboard's fragment: Markdown often opens with a <p> or a <div>.
+_HTML = re.compile(
+    r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta)[\s>]", re.I | re.S
+)
+_HEAD_BYTES = 4096
+
+
+def identify(data: bytes) -> Kind:
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _packaged(Archive(data))
+    if data.startswith(_COMPOUND_FILE):
+        return _compound(data)
+    if _is_pdf(data):
+        return Kind.PDF
+    if _PICTURE.match(data):
+        return Kind.PICTURE
+    head = data[:_HEAD_BYTES].decode(wide_encoding(data) or "utf-8-sig", "replace")
+    if head.lstrip().startswith("{\\rtf"):
+        return Kind.RTF
+    return Kind.HTML if _HTML.match(head) else Kind.TEXT
+
+
+def _is_pdf(data: bytes) -> bool:
+    # Viewers allow junk before the header, but an article about PDF may quote the header too.
+    return data.startswith(b"%PDF-") or (
+        b"%PDF-" in data[:1024] and data[-1024:].rstrip(b"\0\r\n ").endswith(b"%%EOF")
+    )
+
+
+def _compound(data: bytes) -> Kind:
+    found = (kind for name, kind in _STREAMS.items() if f"{name}\0".encode("utf-16-le") in data)
+    return next(found, Kind.BINARY)
+
+
+def _packaged(archive: Archive) -> Kind:
+    if "mimetype" in archive:
+        mimetype = archive.read("mimetype")
+        for name, kind in _OPEN_DOCUMENT.items():
+            if b"opendocument." + name in mimetype:
+                return kind
+    folders = {name.partition("/")[0] for name in archive.names}
+    return next((kind for name, kind in _FOLDERS.items() if name in folders), Kind.ARCHIVE)

@@ -1,0 +1,210 @@
+"""The one writer from blocks to Markdown."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from reviewapp.formats.read import escaping
+from reviewapp.formats.read.blocks import (
+    BULLET,
+    Block,
+    Footnote,
+    Heading,
+    Inline,
+    Item,
+    Mark,
+    Paragraph,
+    Table,
+)
+
+_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
+_NUMBER = re.compile(r"([0-9]{1,9})([.)])")
+_SOLID = re.compile(r"[^\s\\]")
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    offsets: Mapping[Hashable, int]
+    """For each `Mark`'s source, the offset of the first visible character after it."""
+
+
+def write(blocks: Iterable[Block]) -> Written:
+    return _Writer().write(blocks)
+
+
+@dataclass(frozen=True)
+class _OpenList:
+    depth: int
+    indent: int
+    """The column at which the last item's text starts, which is where its children go."""
+    label: str
+
+
+@dataclass
+class _Writer:
+    parts: list[str] = field(default_factory=list)
+    length: int = 0
+    offsets: dict[Hashable, int] = field(default_factory=dict)
+    notes: list[Footnote] = field(default_factory=list)
+    lists: list[_OpenList] = field(default_factory=list)
+
+    def write(self, blocks: Iterable[Block]) -> Written:
+        for block in blocks:
+            self._block(block)
+        # A note that cites another adds to this list while it is being read.
+        for number, note in enumerate(self.notes, 1):
+            self._start(f"[^{number}]: ")
+            self._inline(_flattened(note.blocks), breaks=" ")
+        if self.parts:
+            self._add("\n")
+        return Written("".join(self.parts), self.offsets)
+
+    def _block(self, block: Block) -> None:
+        if isinstance(block, Table):
+            self._table(block)
+        elif not any(map(_shows, block.content)) and not _is_numbered(block):
+            self._inline(block.content, breaks=" ")
+        elif isinstance(block, Item):
+            self._item(block)
+        elif isinstance(block, Heading):
+            self.lists.clear()
+            self._start("#" * min(max(block.level, 1), 6) + " ")
+            self._inline((block.label, " ", *block.content), breaks=" ", special="#")
+        else:
+            self.lists.clear()
+            self._start("")
+            self._inline(block.content, breaks="  \n")
+
+    def _item(self, item: Item) -> None:
+        before = None
+        while self.lists and self.lists[-1].depth >= item.depth:
+            before = self.lists.pop()
+        indent = " " * (self.lists[-1].indent if self.lists else 0)
+        content = item.content
+        if marker := _marker(item.label, before.label if before else ""):
+            indent += marker
+            self.lists.append(_OpenList(item.depth, len(indent), item.label))
+        else:
+            content = (item.label, " ", *content)
+        self._start(indent)
+        self._inline(content, breaks="  \n" + " " * len(indent))
+
+    def _table(self, table: Table) -> None:
+        if all(len(row) <= 1 for row in table.rows):
+            # One column is a frame around ordinary text, not data.
+            for block in (block for row in table.rows for cell in row for block in cell):
+                self._block(block)
+            return
+        rows = [[_flattened(cell) for cell in row] for row in table.rows]
+        rows = [row for row in rows if any(_shows(piece) for cell in row for piece in cell)]
+        if not rows:
+            return
+        self.lists.clear()
+        width = max(map(len, rows))
+        self._start("")
+        self._row(rows[0] + [[]] * (width - len(rows[0])))
+        self._add("\n|" + " --- |" * width)
+        for row in rows[1:]:
+            self._add("\n")
+            self._row(row)
+
+    def _row(self, cells: list[list[Inline]]) -> None:
+        self._add("|")
+        for cell in cells:
+            self._add(" ")
+            self._inline(cell, breaks=" ", special="|")
+            self._add(" |")
+
+    def _inline(self, content: Iterable[Inline], *, breaks: str, special: str = "") -> None:
+        text, marks = self._joined(content)
+        lines = (" ".join(line.split()) for line in text.split("\n"))
+        text = "\n".join(filter(None, lines))
+        if "\n" in breaks:
+            text = escaping.line_starts(text)
+        text = text.replace("\n", breaks)
+        if special == "|":
+            text = text.replace("|", "\\|")
+        elif special == "#" and text.endswith("#") and text.rstrip("#")[-1:] in ("", " "):
+            text = text[:-1] + "\\#"
+        self._place(marks, text)
+        self._add(text)
+
+    def _joined(self, content: Iterable[Inline]) -> tuple[str, list[tuple[Hashable, int]]]:
+        """The escaped text, and each mark with the number of solid characters before it.
+
+        Writing changes only white space and backslashes, so the other characters fix a place.
+        """
+        stretches: list[list[str]] = [[]]
+        citations: list[str] = []
+        marks: list[tuple[Hashable, int]] = []
+        solid = 0
+        for piece in content:
+            if isinstance(piece, Mark):
+                marks.append((piece.source, solid))
+            elif isinstance(piece, Footnote):
+                self.notes.append(piece)
+                citations.append(f"[^{len(self.notes)}]")
+                stretches.append([])
+                solid += len(citations[-1])
+            else:
+                piece = _UNSEEN.sub("", piece)
+                stretches[-1].append(piece)
+                solid += len("".join(piece.split())) - piece.count("\\")
+        # Escaped a stretch at a time, because a tag or a link may be split between two runs.
+        first, *rest = (escaping.inline("".join(stretch)) for stretch in stretches)
+        cited = (mark + escaping.after_citation(t) for mark, t in zip(citations, rest, strict=True))
+        return first + "".join(cited), marks
+
+    def _place(self, marks: list[tuple[Hashable, int]], text: str) -> None:
+        places = [found.start() for found in _SOLID.finditer(text)] if marks else []
+        for source, solid in marks:
+            self.offsets[source] = self.length + (places[solid] if solid < len(places) else len(text))
+
+    def _start(self, prefix: str) -> None:
+        self._add(f"\n\n{prefix}" if self.parts else prefix)
+
+    def _add(self, text: str) -> None:
+        if text:
+            self.parts.append(text)
+            self.length += len(text)
+
+
+def _marker(label: str, before: str) -> str:
+    """The Markdown list marker that shows as this label, if there is one."""
+    if label == BULLET:
+        return "- "
+    if not (number := _NUMBER.fullmatch(label)):
+        return ""
+    # Markdown counts on from a list's first number, so it would show a jump or a restart wrongly.
+    last = _NUMBER.fullmatch(before)
+    if last and last[2] == number[2] and int(last[1]) + 1 != int(number[1]):
+        return ""
+    return f"{label} "
+
+
+def _is_numbered(block: Paragraph | Heading | Item) -> bool:
+    """An empty clause still shows its number, and the numbers after it depend on that."""
+    return not isinstance(block, Paragraph) and block.label not in ("", BULLET)
+
+
+def _shows(piece: Inline) -> bool:
+    if isinstance(piece, str):
+        return bool(_UNSEEN.sub("", piece).strip())
+    return isinstance(piece, Footnote)
+
+
+def _flattened(blocks: Iterable[Block]) -> list[Inline]:
+    """Markdown has room for only one line in a cell or a note."""
+    return list(_pieces(blocks))
+
+
+def _pieces(blocks: Iterable[Block]) -> Iterator[Inline]:
+    for block in blocks:
+        if isinstance(block, Table):
+            yield from _pieces(inner for row in block.rows for cell in row for inner in cell)
+            continue
+        if not isinstance(block, Paragraph):
+            yield f"{block.label} "
+        yield from block.content
+        yield " "
