@@ -27,3 +27,5 @@ class Reply:
     out_of_scope: str = ""
     # The reviewer's words outside the findings: a preamble, a summary, or all of a free-text reply.
     remarks: str = ""
+    # False if the claims were picked out of a Markdown list or table, which is partly guesswork.
+    from_json: bool = False
