@@ -6,12 +6,12 @@ What changes least comes first (instructions, terms, document), so that provider
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from string import Template
 
 from reviewapp.core.claims import CheckResult, Claim
+from reviewapp.core.coverage import Terms
 from reviewapp.core.lineage.questions import Change, IsItFixed, IsItTheSame, Question
 from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import Severity
@@ -23,15 +23,6 @@ _MOST_CHECK_RESULTS = 40
 # A reply may echo one paragraph of its instructions. It has no reason to echo several.
 _ECHOED_PARAGRAPHS = 3
 _SHORTEST_TELLING_PARAGRAPH = 60
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What a document is judged by."""
-
-    bar: Severity
-    scope: str
-    brief: str
 
 
 def fresh_look(text: str, terms: Terms, check_results: Sequence[CheckResult]) -> Prompt:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from reviewapp.llm.library import load_litellm
-from reviewapp.llm.providers import PROVIDERS
+from reviewapp.llm.providers import PROVIDERS, key_in_environment
 from reviewapp.llm.values import Endpoint, ModelFailed
 
 OLLAMA = "ollama_chat"
@@ -14,7 +14,6 @@ NO_KEY = "no-key"
 
 _OLLAMA_ADDRESS = "http://localhost:11434"
 _KEYED = {provider.name: provider for provider in PROVIDERS if provider.key_variable}
-_OTHER_KEY_VARIABLES = {"gemini": "GOOGLE_API_KEY", "azure": "AZURE_OPENAI_API_KEY"}
 # At a custom address any other prefix is part of the name, as in "Qwen/Qwen3-8B".
 _PROTOCOLS = {*_KEYED, "azure_ai", "hosted_vllm", "litellm_proxy", "lm_studio"}
 
@@ -105,7 +104,7 @@ def _to_azure(name: str, address: str, key: str) -> Route:
             "set AZURE_API_BASE and start Stet again."
         )
     if address in ("", own_address):
-        return Route("azure", name, own_address, key or _key_in_environment("azure"))
+        return Route("azure", name, own_address, key or key_in_environment("azure"))
     return Route("azure", name, address, key)
 
 
@@ -118,12 +117,4 @@ def _to_provider(model: str, key: str) -> Route:
             f"Stet can't tell which provider has the model “{model}”. Put the provider first, as "
             f"in {PROVIDERS[0].example_model}, or give the address of the server that runs it."
         ) from None
-    return Route(provider, name, "", key or _key_in_environment(provider))
-
-
-def _key_in_environment(provider: str) -> str:
-    if provider not in _KEYED:
-        return ""
-    variables = (_KEYED[provider].key_variable, _OTHER_KEY_VARIABLES.get(provider))
-    keys = (os.environ.get(variable, "").strip() for variable in variables if variable)
-    return next(filter(None, keys), "")
+    return Route(provider, name, "", key or key_in_environment(provider))
