@@ -48,7 +48,8 @@ def _items(data: object) -> list[object]:
         data = data.get("answers", data)
     if isinstance(data, list):
         return data
-    if not isinstance(data, dict):
+    # A review pasted by mistake would otherwise read as a "yes" to a question named "ship".
+    if not isinstance(data, dict) or data.keys() & {"findings", "ship"}:
         return []
     if "answer" in data:
         return [data]

@@ -9,7 +9,7 @@ from typing import Any
 
 from reviewapp.core.storable import storable
 from reviewapp.llm.failures import Cause, Failure
-from reviewapp.llm.library import load_litellm
+from reviewapp.llm.library import declare_free, load_litellm
 from reviewapp.llm.retries import retrying
 from reviewapp.llm.routing import OLLAMA, Route, require_key, route_to
 from reviewapp.llm.tokens import estimate_tokens, fewest_tokens
@@ -21,6 +21,9 @@ __all__ = ["complete", "context_window", "estimate_tokens"]
 DEFAULT_TIMEOUT = 600
 # Room for a few findings. With less, the reply would be paid for and cut off.
 _SMALLEST_REPLY = 512
+# Reasoning models spend the reply's allowance on thinking first. With less they can return
+# nothing; with more, a runaway one costs more.
+_THINKING_TOKENS = 24_000
 # Ollama reloads the model when the context changes, so it grows in steps. Larger ones waste memory.
 _OLLAMA_CONTEXT_STEP = 8192
 # No context is smaller, so a lower count is a server's poor bookkeeping and not a cut prompt.
@@ -37,6 +40,8 @@ def complete(
     """The model's reply, or ModelFailed. `waiting` hears of each wait, and may raise to give up."""
     route = route_to(endpoint)
     require_key(route)
+    if route.provider == OLLAMA:
+        declare_free(route.model, route.provider)
     request = _request(route, prompt) | _sizes(endpoint, route, prompt, max_tokens)
     try:
         return _ask(route, prompt, request, waiting)
@@ -56,12 +61,12 @@ def context_window(endpoint: Endpoint) -> int | None:
         return None
 
 
-def _published(route: Route, limit: str) -> int | None:
+def _published(route: Route, fact: str) -> int | None:
     if not route.is_listed:
         return None
     # Not get_model_info, which for some providers asks a server.
     models = load_litellm().model_cost
-    value = (models.get(route.model) or models.get(route.name) or {}).get(limit)
+    value = (models.get(route.model) or models.get(route.name) or {}).get(fact)
     return value if isinstance(value, int) else None
 
 
@@ -98,6 +103,8 @@ def _timeout() -> float:
 def _sizes(endpoint: Endpoint, route: Route, prompt: Prompt, max_tokens: int) -> dict[str, Any]:
     needed = estimate_tokens(prompt.as_text())
     window = context_window(endpoint)
+    if _published(route, "supports_reasoning"):
+        max_tokens += _THINKING_TOKENS
     max_tokens = min(max_tokens, _published(route, "max_output_tokens") or max_tokens)
     if window:
         if needed + min(max_tokens, _SMALLEST_REPLY) > window:
@@ -136,22 +143,26 @@ def _attempt(route: Route, prompt: Prompt, request: dict[str, Any]) -> Completio
     litellm = load_litellm()
     try:
         # A copy, because litellm rewrites messages and schemas in place for some providers.
-        return _completion(litellm.completion(**deepcopy(request)), route, prompt)
+        response = litellm.completion(**deepcopy(request))
+        return _completion(response, route, prompt, request["max_tokens"])
     except Exception as error:  # Its errors share no base class: some are bare ValueErrors.
         raise Failure(error, route) from None
 
 
-def _completion(response: Any, route: Route, prompt: Prompt) -> Completion:
+def _completion(response: Any, route: Route, prompt: Prompt, max_tokens: int) -> Completion:
     choice = response.choices[0]
     usage = getattr(response, "usage", None)
     read = getattr(usage, "prompt_tokens", None) or None
     # Some compatible servers drop what does not fit, and only their count gives it away.
     read_in_part = _SMALLEST_CONTEXT <= (read or 0) < fewest_tokens(prompt.as_text())
+    written = getattr(usage, "completion_tokens", None) or None
+    # litellm says "stop" for a cut-off reply when it had to ask for the schema as a tool call.
+    stopped_early = choice.finish_reason in ("length", "content_filter") or written == max_tokens
     cost = response._hidden_params.get("response_cost") if route.is_listed else None
     return Completion(
         text=storable(choice.message.content or getattr(choice.message, "refusal", None) or ""),
-        cut_off=read_in_part or choice.finish_reason in ("length", "content_filter"),
+        cut_off=read_in_part or stopped_early,
         prompt_tokens=read,
-        completion_tokens=getattr(usage, "completion_tokens", None) or None,
+        completion_tokens=written,
         cost=Decimal(f"{cost:.8f}") if cost else None,
     )

@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import warnings
 from functools import cache
 from typing import Any
 
@@ -22,9 +23,18 @@ def load_litellm() -> Any:
         return _configured()
 
 
+def declare_free(model: str, provider: str) -> None:
+    """To price an unlisted Ollama model litellm asks its server, outside the call's time limit."""
+    entry = {"litellm_provider": provider, "mode": "chat"}
+    prices = {"input_cost_per_token": 0.0, "output_cost_per_token": 0.0}
+    load_litellm().model_cost.setdefault(model, entry | prices)
+
+
 @cache
 def _configured() -> Any:
     os.environ.update(_OFFLINE)
+    # Remarks on litellm's own types, which would reach a writer's terminal on the first call.
+    warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", UserWarning, "pydantic")
     import litellm
 
     litellm.disable_hf_tokenizer_download = True

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from time import sleep
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential_jitter
 
@@ -32,6 +33,7 @@ def retrying(waiting: Callable[[str], None] | None) -> Retrying:
         stop=_is_hopeless,
         wait=_wait,
         before_sleep=announce,
+        sleep=sleep,
         reraise=True,
     )
 

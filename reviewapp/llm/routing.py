@@ -49,6 +49,9 @@ def route_to(endpoint: Endpoint) -> Route:
         return _to_azure(name, address, key)
     if not address:
         return _to_provider(model, key)
+    if name and prefix == "anthropic":
+        # litellm adds /v1/messages itself.
+        address = address.removesuffix("/messages").removesuffix("/v1")
     if name and prefix in _PROTOCOLS:
         return Route(prefix, name, address, key or NO_KEY)
     return Route("openai", model, address, key or NO_KEY)
