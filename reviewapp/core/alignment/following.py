@@ -1,40 +1,142 @@
 """Following a passage from one revision into the next."""
 
-from difflib import SequenceMatcher
+from bisect import bisect_left, bisect_right
+from functools import cached_property
 
-from reviewapp.core.alignment.results import Edit, EditKind, Fate, Followed
+from reviewapp.core.alignment.edits import links_differ, list_edits
+from reviewapp.core.alignment.pairing import Pair, Pairing
+from reviewapp.core.alignment.results import Edit, Fate, Followed
+from reviewapp.core.alignment.revision import Revision
+from reviewapp.core.alignment.reworded import Rewording
+from reviewapp.core.alignment.unchanged import pair_recut, pair_remaining_copies, pair_unchanged
+from reviewapp.core.alignment.word_changes import Stretch, stretches
 from reviewapp.core.claims import Span
-from reviewapp.core.comparable import comparable
-from reviewapp.core.grounding import Locator
-from reviewapp.core.sentences import sentences
 
-_KINDS: dict[str, EditKind] = {"replace": "changed", "insert": "inserted", "delete": "deleted"}
-
-
-def _cover(spans: list[Span], first: int, last: int) -> Span:
-    at = spans[first - 1][1] if first else 0
-    return (spans[first][0], spans[last - 1][1]) if last > first else (at, at)
+_GONE = Followed(Fate.DELETED, ())
 
 
 class Alignment:
+    """Two revisions paired sentence by sentence. Words are compared only where someone asks."""
+
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new = old, new
-        a, b = sentences(old), sentences(new)
-        keys = [comparable(old[i:j]) for i, j in a], [comparable(new[i:j]) for i, j in b]
-        self._blocks = [
-            (tag, _cover(a, i, j), _cover(b, k, m))
-            for tag, i, j, k, m in SequenceMatcher(None, *keys, autojunk=False).get_opcodes()
-        ]
-        self.edits = tuple(Edit(o, n, _KINDS[tag]) for tag, o, n in self._blocks if tag != "equal")
+        self._old, self._new = Revision(old), Revision(new)
+        self._pairing = pairing = Pairing(self._old, self._new)
+        self._diffs: dict[Pair, list[Stretch]] = {}
+        pair_unchanged(pairing)
+        pair_recut(pairing)
+        if pairing.free_old() or pairing.free_new():
+            Rewording(pairing).pair()
+            pair_remaining_copies(pairing)
+
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        return list_edits(self._pairing)
 
     def follow(self, start: int, end: int) -> Followed:
-        near = [n for _, o, n in self._blocks if o[0] < end and start < o[1] and n[0] < n[1]]
-        if not near:
-            return Followed(Fate.DELETED, ())
-        left, right = near[0][0], near[-1][1]
-        for a, b in Locator(self.new[left:right]).find(self.old[start:end]):
-            return Followed(Fate.UNCHANGED, ((left + a, left + b),))
-        return Followed(Fate.EDITED, ((left, right),))
+        """What became of `old[start:end]`."""
+        if not 0 <= start <= end <= len(self.old):
+            raise ValueError(f"{start} to {end} is outside a text of {len(self.old)} characters.")
+        if self.old == self.new:
+            return Followed(Fate.UNCHANGED, ((start, end),))
+        first, last = self._old.wording.touching(start, end)
+        if first >= last:
+            return self._follow_marks(start, end, first)
+        places = self._places(first, last)
+        if not places:
+            return _GONE
+        spans = tuple(self._new.wording.span(*place) for place in places)
+        if len(places) == 1 and self._same_wording((first, last), places[0]):
+            span = self._with_edges((start, end), self._old.wording.span(first, last), spans[0])
+            relinked = links_differ(self._pairing, (start, end), span)
+            return Followed(Fate.EDITED if relinked else Fate.UNCHANGED, (span,))
+        return Followed(Fate.EDITED, spans)
+
+    def _places(self, first: int, last: int) -> list[Span]:
+        """The ranges of new tokens that a range of old tokens became."""
+        firsts = self._old.firsts
+        units = slice(max(0, bisect_right(firsts, first) - 1), bisect_left(firsts, last))
+        pairs = dict.fromkeys(filter(None, self._pairing.of_old[units]))
+        places: list[Span] = []
+        for a, b in sorted(filter(None, (self._within(pair, first, last) for pair in pairs))):
+            if places and places[-1][1] >= a:
+                a = places.pop()[0]
+            places.append((a, b))
+        return places
+
+    def _within(self, pair: Pair, first: int, last: int) -> Span | None:
+        (a, end_a), (b, end_b) = self._old.token_range(pair.old), self._new.token_range(pair.new)
+        if first <= a and end_a <= last:
+            return b, end_b
+        body = self._old.units[pair.old.start].body
+        if first == body and end_a <= last:
+            return self._new.units[pair.new.start].body, end_b
+        first, last = max(first, a) - a, min(last, end_a) - a
+        if pair not in self._diffs:
+            self._diffs[pair] = stretches(self._old.tokens[a:end_a], self._new.tokens[b:end_b])
+        place = _through(self._diffs[pair], first, last)
+        wanted = self._old.tokens[a + first : a + last]
+        if not place or self._new.tokens[b + place[0] : b + place[1]] != wanted:
+            # A diff shows words that changed places within a sentence as deleted and inserted.
+            before = _occurrences(wanted, self._old.tokens[a:end_a])
+            after = _occurrences(wanted, self._new.tokens[b:end_b])
+            if len(before) == len(after) == 1:
+                place = after[0], after[0] + len(wanted)
+        return (b + place[0], b + place[1]) if place else None
+
+    def _same_wording(self, old: Span, new: Span) -> bool:
+        if self._old.tokens[slice(*old)] == self._new.tokens[slice(*new)]:
+            return True
+        before = self._old.without_item_numbers(*old)
+        return bool(before) and before == self._new.without_item_numbers(*new)
+
+    def _with_edges(self, asked: Span, old: Span, new: Span) -> Span:
+        """Give back what the passage had beyond its tokens, or lacked of them, where that stayed."""
+        start, end = new[0] + asked[0] - old[0], new[1] + asked[1] - old[1]
+        opening, closing = sorted((asked[0], old[0])), sorted((asked[1], old[1]))
+        if start < 0 or not self.new.startswith(self.old[slice(*opening)], min(start, new[0])):
+            start = new[0]
+        if not self.new.startswith(self.old[slice(*closing)], min(end, new[1])):
+            end = new[1]
+        return (start, end) if start < end else new
+
+    def _follow_marks(self, start: int, end: int, token: int) -> Followed:
+        """A passage without wording, such as a link's address, goes with the token beside it."""
+        old, new = self._old.wording, self._new.wording
+        before = self._places(token - 1, token) if token else []
+        after = self._places(token, token + 1) if token < len(old.tokens) else []
+        gaps = [place[1] for place in before] + [place[0] for place in after]
+        spans = [
+            (
+                new.ends[gap - 1] if gap else 0,
+                new.starts[gap] if gap < len(new.starts) else len(self.new),
+            )
+            for gap in gaps
+        ]
+        for left, right in spans:
+            if (at := self.new.find(self.old[start:end], left, right)) >= 0:
+                return Followed(Fate.UNCHANGED, ((at, at + end - start),))
+        if places := before or after:
+            return Followed(Fate.EDITED, (new.span(*places[0]),))
+        return _GONE
+
+
+def _through(diff: list[Stretch], first: int, last: int) -> Span | None:
+    reached = []
+    for same, old, new in diff:
+        if not (new and old.start < last and first < old.stop):
+            continue
+        if same or len(old) == len(new):
+            shift = new.start - old.start
+            reached += [max(first, old.start) + shift, min(last, old.stop) + shift]
+        else:
+            reached += [new.start, new.stop]
+    return (reached[0], reached[-1]) if reached else None
+
+
+def _occurrences(wanted: list[str], tokens: list[str]) -> list[int]:
+    starts = (at for at, token in enumerate(tokens) if token == wanted[0])
+    return [at for at in starts if tokens[at : at + len(wanted)] == wanted]
 
 
 def align(old: str, new: str) -> Alignment:
