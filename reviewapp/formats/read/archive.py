@@ -4,12 +4,16 @@ import io
 import zipfile
 import zlib
 
+from reviewapp.core import limits
 from reviewapp.formats.read import refusals, sizes
 from reviewapp.formats.read.kinds import Kind
 
 # zipfile reports damage as whatever its parsing happened to trip over.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError)
 _ENCRYPTED = 0x1
+_MEMBER_RECORD = b"PK\x01\x02"
+# A book with a picture on every page has a few thousand. Listing a million takes a gigabyte.
+_MOST_MEMBERS = 50_000
 # Word processors write nothing else, and zipfile can't bound what the other methods unpack.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
@@ -18,6 +22,8 @@ class Archive:
     """Names are matched in any case, as Word matches them."""
 
     def __init__(self, data: bytes) -> None:
+        if data.count(_MEMBER_RECORD) > _MOST_MEMBERS:
+            raise refusals.unsupported(Kind.ARCHIVE)
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         except _DAMAGE as error:
@@ -33,7 +39,7 @@ class Archive:
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._members
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, at_most: int = limits.UNPACKED_BYTES) -> bytes:
         member = self._members.get(name.lower())
         if member is None or member.compress_type not in _METHODS:
             raise refusals.damaged()
@@ -42,6 +48,6 @@ class Archive:
         try:
             with self._zip.open(member) as stream:
                 # Asking for the declared size stops a member that lies about it.
-                return stream.read(member.file_size)
+                return stream.read(min(member.file_size, at_most))
         except _DAMAGE as error:
             raise refusals.damaged() from error

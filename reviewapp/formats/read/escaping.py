@@ -48,5 +48,7 @@ def _escaped(found: re.Match[str]) -> str:
     if not found["lines"]:
         return "\\" + found[0]
     start, end = found.span()
-    inside_a_word = found.string[start - 1 : start].isalnum() and found.string[end : end + 1].isalnum()
+    inside_a_word = (
+        found.string[start - 1 : start].isalnum() and found.string[end : end + 1].isalnum()
+    )
     return found[0] if inside_a_word else "\\_" * len(found[0])

@@ -55,7 +55,7 @@ def _compound(data: bytes) -> Kind:
 
 def _packaged(archive: Archive) -> Kind:
     if "mimetype" in archive:
-        mimetype = archive.read("mimetype")
+        mimetype = archive.read("mimetype", _HEAD_BYTES)
         for name, kind in _OPEN_DOCUMENT.items():
             if b"opendocument." + name in mimetype:
                 return kind

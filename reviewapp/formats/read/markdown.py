@@ -159,7 +159,9 @@ class _Writer:
     def _place(self, marks: list[tuple[Hashable, int]], text: str) -> None:
         places = [found.start() for found in _SOLID.finditer(text)] if marks else []
         for source, solid in marks:
-            self.offsets[source] = self.length + (places[solid] if solid < len(places) else len(text))
+            self.offsets[source] = self.length + (
+                places[solid] if solid < len(places) else len(text)
+            )
 
     def _start(self, prefix: str) -> None:
         self._add(f"\n\n{prefix}" if self.parts else prefix)

@@ -56,3 +56,10 @@ def garbled() -> Refused:
 
 def too_large(limit: str, remedy: str) -> Refused:
     return Refused(f"This file is too large: the limit is {limit}. {remedy}")
+
+
+def too_intricate() -> Refused:
+    return Refused(
+        "This file is damaged or too intricate: reading it took more time or memory than any "
+        "document should. Save a fresh copy and upload that, or paste its text."
+    )

@@ -18,7 +18,8 @@ def parse(data: bytes) -> Element:
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise refusals.damaged() from error
+        exhausted = error.code == etree.ErrorTypes.ERR_NO_MEMORY
+        raise (refusals.too_intricate() if exhausted else refusals.damaged()) from error
     # Word refuses these too. Reading on would silently drop the text that entities stand for.
     if root.getroottree().docinfo.internalDTD is not None:
         raise refusals.damaged()

@@ -23,6 +23,12 @@ def check_unpacked(size: int) -> None:
         raise refusals.too_large(limit, _SMALLER)
 
 
+def check_text(text: str) -> None:
+    # Words can be of any length, and a small archive can unpack to a few enormous ones.
+    check_file(len(text))
+    WordCount().add(text)
+
+
 class WordCount:
     """A running total, so that a reader can stop as soon as it passes the limit."""
 

@@ -1,0 +1,151 @@
+"""Running headers, footers and page numbers.
+
+Losing a line of the text is worse than keeping a header, so a line goes only if it is at the
+page's edge, stands apart from the text, and recurs or counts the pages.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from reviewapp.formats.read.pdf.lines import LABEL, Line, Page
+
+# A share of the page's height. TeX's default page number is a sixth of the way up an A4 sheet.
+_MARGIN = 0.2
+# Word processors begin the text an inch or so down, so what lies outside that needs less proof.
+_OUTER_MARGIN = 0.075
+_DEEPEST_HEADER = 4
+# In ems between baselines. Lines of one paragraph are closer, unless it is double-spaced.
+_APART = 1.7
+# Larger than this beside the text, "Chapter 2" at the top of page 2 is a heading.
+_HEADING_SIZE = 1.12
+_NUMBER = re.compile(r"[0-9]{1,6}")
+_PAGE_NUMBER = re.compile(
+    r"[-–—\[( ]*(?:(?:page|p\.|seite|página|pagina) ?)?"
+    r"(?:[0-9]{1,4}|(?-i:(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})))"
+    r"(?: ?(?:/|of|von|sur|de|di|van) ?[0-9]{1,4})?[-–—\]) ]*",
+    re.I,
+)
+
+
+@dataclass(eq=False)
+class _Row:
+    lines: list[Line]
+    page: Page
+    at_top: bool
+    apart: bool
+    running: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def depth(self) -> float:
+        baseline = self.lines[0].baseline
+        return baseline if self.at_top else self.page.height - baseline
+
+    @property
+    def slot(self) -> tuple[bool, int]:
+        return self.at_top, round(self.depth / 4)
+
+    @property
+    def outside(self) -> bool:
+        return self.depth < _OUTER_MARGIN * self.page.height
+
+
+def strip(pages: list[Page], body_size: float) -> bool:
+    """Take them off the pages. True if any held more than a page number."""
+    edges = [edge for page in pages for edge in _edges(page)]
+    rows = [row for edge in edges for row in edge]
+    _mark_recurring(rows, len(pages), body_size)
+    _mark_numbers(edges, body_size)
+    _mark_same_slot(rows, body_size)
+    gone = [row for edge in edges for row in _removable(edge)]
+    lines = {id(line) for row in gone for line in row.lines}
+    for page in pages:
+        page.lines = [line for line in page.lines if id(line) not in lines]
+    return any(not _PAGE_NUMBER.fullmatch(row.text) for row in gone)
+
+
+def _edges(page: Page) -> Iterator[list[_Row]]:
+    """The rows at the top and those at the bottom, each from the edge inwards."""
+    levels: list[list[Line]] = []
+    for line in sorted(page.lines, key=lambda line: line.baseline):
+        if levels and levels[-1][0].is_level_with(line):
+            levels[-1].append(line)
+        else:
+            levels.append([line])
+    for at_top, ordered in ((True, levels), (False, levels[::-1])):
+        rows = []
+        for index, level in enumerate(ordered[:_DEEPEST_HEADER]):
+            gaps = [
+                abs(inner[0].baseline - level[0].baseline) for inner in ordered[index + 1 :][:1]
+            ]
+            apart = all(gap > _APART * level[0].size for gap in gaps)
+            rows.append(_Row(sorted(level, key=lambda line: line.left), page, at_top, apart))
+        yield [row for row in rows if row.depth < _MARGIN * page.height]
+
+
+def _mark_recurring(rows: list[_Row], pages: int, body_size: float) -> None:
+    alike: defaultdict[Hashable, list[_Row]] = defaultdict(list)
+    for row in rows:
+        for likeness in set(_likenesses(row, body_size)):
+            alike[row.slot, likeness].append(row)
+    # Where the text usually starts and ends, a line that recurs is the text's own.
+    slots = Counter(row.slot for row in rows)
+    for group in alike.values():
+        if len(group) >= (2 if pages <= 4 or group[0].outside else 3):
+            for row in group:
+                row.running = row.running or row.outside or 2 * len(group) > slots[row.slot]
+    recurring = Counter(row.slot for group in alike.values() if len(group) > 1 for row in group)
+    for group in alike.values():
+        # Headers that change with the chapter, or between left and right pages.
+        if len(group) > 1 and pages > 3 and recurring[group[0].slot] > 0.6 * slots[group[0].slot]:
+            for row in group:
+                row.running = True
+
+
+def _likenesses(row: _Row, body_size: float) -> Iterator[Hashable]:
+    """What two pages' headers may have in common: their words, or a count of the pages."""
+    text = row.text
+    yield text
+    if not row.outside and (_is_large(row, body_size) or row.lines[0].bold or LABEL.match(text)):
+        return
+    for number in list(_NUMBER.finditer(text))[-6:]:
+        yield text[: number.start()], int(number[0]) - row.page.number, text[number.end() :]
+    for line in (row.lines[0], row.lines[-1]):
+        if _NUMBER.fullmatch(line.text) and row.apart:
+            yield int(line.text) - row.page.number
+
+
+def _mark_numbers(edges: list[list[_Row]], body_size: float) -> None:
+    for row in (edge[0] for edge in edges if edge):
+        if _PAGE_NUMBER.fullmatch(row.text) and (row.outside or not _is_large(row, body_size)):
+            # A year at the foot of a cover is not a page number.
+            row.running |= not re.fullmatch("[0-9]{4}", row.text)
+
+
+def _mark_same_slot(rows: list[_Row], body_size: float) -> None:
+    """A short section's header appears once, but in the place that the others have."""
+    running = Counter(row.slot for row in rows if row.running)
+    every = Counter(row.slot for row in rows)
+    for row in rows:
+        usual = running[row.slot] >= max(3, 0.6 * every[row.slot])
+        if usual and row.apart and row.page.number and not _is_large(row, body_size):
+            row.running = True
+
+
+def _removable(edge: list[_Row]) -> list[_Row]:
+    end = 0
+    for index, row in enumerate(edge):
+        if not row.running:
+            break
+        if row.apart or row.outside:
+            end = index + 1
+    return edge[:end]
+
+
+def _is_large(row: _Row, body_size: float) -> bool:
+    return row.lines[0].size > _HEADING_SIZE * body_size
