@@ -1,35 +1,129 @@
-"""One step of lineage."""
+"""One step of lineage: follow the known findings, link the sightings, date the new findings."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from types import MappingProxyType
 
-from reviewapp.core.claims import Passage
+from reviewapp.core.claims import Passage, Span
+from reviewapp.core.comparable import comparable
 from reviewapp.core.ledger import Event, Happened
-from reviewapp.core.lineage.questions import Answer
-from reviewapp.core.lineage.values import Link, Outcome, Step
-from reviewapp.core.vocabulary import Origin, Source
+from reviewapp.core.lineage.checked import Failures
+from reviewapp.core.lineage.following import Followed, Follower
+from reviewapp.core.lineage.linking import Linker
+from reviewapp.core.lineage.origin import Provenance, origins
+from reviewapp.core.lineage.page import overlap
+from reviewapp.core.lineage.questions import Answer, Question
+from reviewapp.core.lineage.values import Outcome, Sighting, Step, Tracked
+from reviewapp.core.vocabulary import Status
 
 
 def trace(step: Step, answers: Mapping[str, Answer] = MappingProxyType({})) -> Outcome:
-    """Link sightings to findings that have the same quotes, and look for the others' passages."""
-    text, at = step.text_of(step.revision), (step.revision, step.pass_number)
-    known = {s.claim.quotes or s.claim.title: f.number for f in step.findings for s in f.sightings}
-    places: dict[int, tuple[Passage, ...]] = {}
-    links, events, fresh = [], [], step.next_number
-    for sighting in step.sightings:
-        number = known.get(sighting.claim.quotes or sighting.claim.title)
-        what, origin = Happened.REPORTED, None
-        if number is None:
-            number, fresh, what, origin = fresh, fresh + 1, Happened.OPENED, Origin.NEW
-        severity, located = sighting.claim.severity, sighting.located
-        events.append((number, Event(what, sighting.source, *at, "", severity, located, origin)))
-        links.append(Link(number, "same-quotes", 1, 1.0))
-        places[number] = sighting.passages
-    for finding in (f for f in step.findings if f.number not in places):
-        found = [(p.text, text.find(p.text)) for p in finding.sightings[-1].passages]
-        places[finding.number] = tuple(
-            Passage(words, (i, i + len(words)) if i >= 0 else None) for words, i in found
-        )
-        what = Happened.UNTOUCHED if all(i >= 0 for _, i in found) else Happened.TOUCHED
-        events.append((finding.number, Event(what, Source.TEXT, *at)))
-    return Outcome(tuple(links), tuple(events), places, ())
+    step = replace(step, text_of=cache(step.text_of))
+    failures, linker = Failures(step), Linker(step, answers)
+    known = {each.number: each for each in step.findings if each.state.merged_into is None}
+    followers, followed = {}, {}
+    # In this order, findings that need the same pair of revisions aligned come together.
+    for finding in sorted(known.values(), key=lambda each: (each.state.last_true, each.number)):
+        followers[finding.number] = Follower(finding, step, failures)
+        followed[finding.number] = followers[finding.number].follow(answers)
+        linker.know(finding, followed[finding.number])
+
+    links = linker.link()
+    reports: dict[int, list[int]] = defaultdict(list)
+    for index in sorted(range(len(links)), key=lambda i: _precedence(step.sightings[i])):
+        reports[links[index].finding].append(index)
+    firsts = [indexes[0] for number, indexes in reports.items() if number not in known]
+    provenance = origins(step, firsts, answers, failures)
+    fixed = [
+        (known[number], each)
+        for number, each in followed.items()
+        if each.event and each.event.what in _FIXES and number not in reports
+    ]
+
+    events: list[tuple[int, Event]] = []
+    places = {number: each.places for number, each in followed.items()}
+    for number in sorted(known.keys() | reports.keys()):
+        sightings = [step.sightings[index] for index in reports.get(number, ())]
+        happened = [_report(step, each) for each in sightings]
+        if number not in known:
+            first = provenance[reports[number][0]]
+            happened[0] = _opening(happened[0], first, _cause(step, first, fixed))
+        elif lead := _before_reports(followers[number], followed[number], sightings):
+            happened.insert(0, lead)
+        if sightings:
+            places[number] = _places(sightings, known.get(number), places.get(number, ()))
+        events += ((number, event) for event in happened)
+
+    questions: list[Question] = [q for n in sorted(followed) if (q := followed[n].question)]
+    questions += linker.questions
+    questions += (each.question for each in provenance.values() if each.question)
+    return Outcome(links, tuple(events), places, tuple(questions))
+
+
+_FIXES = (Happened.TOUCHED, Happened.FIXED)
+
+
+def _precedence(sighting: Sighting) -> tuple[bool, bool]:
+    """The best-founded sighting opens a finding: a check's, or else one that was located."""
+    return not sighting.check, not sighting.located
+
+
+def _report(step: Step, sighting: Sighting) -> Event:
+    at, severity = (step.revision, step.pass_number), sighting.claim.severity
+    return Event(Happened.REPORTED, sighting.source, *at, "", severity, sighting.located)
+
+
+def _opening(report: Event, first: Provenance, cause: int | None) -> Event:
+    """For an opinion, the source says how the origin was told. Evidence keeps its own."""
+    opened = replace(report, what=Happened.OPENED, origin=first.origin, since=first.since)
+    source = first.source if first.note and not report.source.is_evidence else report.source
+    return replace(opened, source=source, note=first.note, other=cause)
+
+
+def _before_reports(
+    follower: Follower, followed: Followed, sightings: list[Sighting]
+) -> Event | None:
+    """What following the finding showed, as far as a report of it does not overrule that."""
+    if not any(each.located for each in sightings):
+        return None if sightings else followed.event
+    if follower.state.status is Status.DISMISSED:
+        return follower.rewritten()
+    came_back = followed.event and followed.event.what is Happened.CAME_BACK
+    return followed.event if came_back else None
+
+
+def _cause(step: Step, first: Provenance, fixed: list[tuple[Tracked, Followed]]) -> int | None:
+    """The finding whose fix is the edit that made this one."""
+    if first.cause is None or step.reviewed_before is None:
+        return None
+    before = step.reviewed_before
+    for finding, followed in reversed(fixed):
+        earlier = (each.span for each in finding.places.get(before, ()) if each.span)
+        if any(_meet(span, first.cause.here) for span in followed.fixes) or any(
+            overlap(span, first.cause.there) for span in earlier
+        ):
+            return finding.number
+    return None
+
+
+def _meet(a: Span, b: Span) -> bool:
+    return a[0] < a[1] and b[0] < b[1] and overlap(a, b)
+
+
+def _places(
+    sightings: list[Sighting], finding: Tracked | None, carried: tuple[Passage, ...]
+) -> tuple[Passage, ...]:
+    """Where it was just reported, and the places reported earlier that still read the same."""
+    kept: list[Passage] = []
+    earlier = finding.sightings if finding else ()
+    quoted = {comparable(passage.text) for each in earlier for passage in each.passages}
+    reported = [passage for each in sightings for passage in each.passages]
+    for passage in (*reported, *(each for each in carried if comparable(each.text) in quoted)):
+        span = passage.span
+        if span and not any(overlap(span, each.span) for each in kept if each.span):
+            kept.append(passage)
+    if not kept:
+        return carried or tuple(dict.fromkeys(reported))
+    return (*kept, *dict.fromkeys(each for each in reported if not each.span))

@@ -1,0 +1,46 @@
+"""Findings that a check made, which the same check can settle."""
+
+from collections.abc import Iterable
+
+from reviewapp.core.lineage.subject import subject_of
+from reviewapp.core.lineage.terms import phrase, terms
+from reviewapp.core.lineage.values import Sighting, Step
+
+CheckKey = tuple[str, str]
+
+
+def keys_of(sightings: Iterable[Sighting]) -> frozenset[CheckKey]:
+    return frozenset((each.check, each.key) for each in sightings if each.check)
+
+
+class Failures:
+    """What the checks find in each revision, asked for at most once."""
+
+    def __init__(self, step: Step) -> None:
+        self._results_of = step.results_of
+        self._known: dict[int, frozenset[CheckKey]] = {}
+
+    def __getitem__(self, revision: int) -> frozenset[CheckKey]:
+        if revision not in self._known:
+            results = self._results_of(revision)
+            self._known[revision] = frozenset((each.check, each.key) for each in results)
+        return self._known[revision]
+
+
+def checks_cover(sightings: tuple[Sighting, ...]) -> bool:
+    """Whether the checks' results are all that anyone complained of in this finding."""
+    results = [each for each in sightings if each.check]
+    return all(_covered(each, results) for each in sightings if not each.check)
+
+
+def _covered(report: Sighting, results: list[Sighting]) -> bool:
+    faulty = {phrase(passage.text) for each in results for passage in each.passages}
+    quoted = [phrase(passage.text) for passage in report.passages]
+    if faulty and not all(any(a in b or b in a for a in faulty) for b in quoted):
+        return False
+    subject, theirs = subject_of(report.claim), [subject_of(each.claim) for each in results]
+    known = terms(" ".join(faulty)).union(*(each.terms for each in theirs))
+    named = subject.figures | terms(" ".join(subject.phrases))
+    kinds = frozenset().union(*(each.kinds for each in theirs))
+    other_fault = len(subject.title_kinds) > 1 and not subject.title_kinds <= kinds
+    return not other_fault and not (named & terms(" ".join(quoted))) - known

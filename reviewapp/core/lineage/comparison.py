@@ -1,0 +1,161 @@
+"""The edits between two revisions, in either direction of time, indexed by place and by term."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from reviewapp.core.alignment import Alignment, Edit, align
+from reviewapp.core.claims import Span
+from reviewapp.core.comparable import comparable
+from reviewapp.core.lineage.page import overlap, page_of
+from reviewapp.core.lineage.terms import is_negated, terms_of, unnumbered, words
+
+# Up to this many words out and in, an edit is aimed at those words. Beyond it, it is a rewording.
+_PINPOINT = 2
+# How many edits are weighed for one finding. More finds weaker connections, and costs time.
+_MOST_RELATED = 30
+# A term in more edits than this singles none of them out.
+_COMMON = 200
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Whole sentences of one revision ("here") and what the other has instead ("there")."""
+
+    here: Span
+    there: Span
+    here_text: str
+    there_text: str
+
+    @cached_property
+    def here_words(self) -> list[str]:
+        return words(unnumbered(self.here_text))
+
+    @cached_property
+    def there_words(self) -> list[str]:
+        return words(unnumbered(self.there_text))
+
+    @cached_property
+    def here_terms(self) -> frozenset[str]:
+        return terms_of(self.here_words)
+
+    @cached_property
+    def there_terms(self) -> frozenset[str]:
+        return terms_of(self.there_words)
+
+    @cached_property
+    def lost_words(self) -> Counter[str]:
+        return Counter(self.here_words) - Counter(self.there_words)
+
+    @cached_property
+    def gained_words(self) -> Counter[str]:
+        return Counter(self.there_words) - Counter(self.here_words)
+
+    @cached_property
+    def lost(self) -> frozenset[str]:
+        return self.here_terms - self.there_terms
+
+    @cached_property
+    def gained(self) -> frozenset[str]:
+        return self.there_terms - self.here_terms
+
+    @property
+    def pinpoint(self) -> bool:
+        return max(self.lost_words.total(), self.gained_words.total()) <= _PINPOINT
+
+    @property
+    def negated(self) -> bool:
+        return is_negated(self.here_words) != is_negated(self.there_words)
+
+    @property
+    def growth(self) -> int:
+        return len(self.gained) - len(self.lost)
+
+    @property
+    def renames_heading(self) -> bool:
+        sides = (self.here_text.strip(), self.there_text.strip())
+        return all(side.startswith("#") and "\n" not in side for side in sides)
+
+
+class Comparison:
+    def __init__(self, here: str, there: str) -> None:
+        self.here, self.there = page_of(here), page_of(there)
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return align(self.here.text, self.there.text)
+
+    def between(self, here: Span, there: Span) -> Difference:
+        return Difference(here, there, self.here[here], self.there[there])
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Changes of wording, in the order of `here`. Moves and renumbering are left out."""
+        if self.here.text == self.there.text:
+            return []
+        found = (self.between(*spans) for spans in self._paired(self.alignment.edits))
+        real = (each for each in found if not same_wording(each.here_text, each.there_text))
+        return sorted(real, key=lambda each: (each.here, each.there))
+
+    def _paired(self, edits: Iterable[Edit]) -> Iterable[tuple[Span, Span]]:
+        """A sentence rewritten past recognition is a deletion and an insertion in one place."""
+        edits = [edit for edit in edits if edit.kind != "moved"]
+        inserted: dict[int, list[Edit]] = defaultdict(list)
+        for edit in edits:
+            if edit.kind == "inserted":
+                inserted[self.there.sentence_numbers(edit.new).start].append(edit)
+        for edit in edits:
+            if edit.kind == "changed":
+                yield edit.old, edit.new
+            elif edit.kind == "deleted":
+                waiting = inserted.get(self.there.sentence_numbers(edit.new).start)
+                yield edit.old, waiting.pop(0).new if waiting else edit.new
+        yield from ((edit.old, edit.new) for waiting in inserted.values() for edit in waiting)
+
+    @cached_property
+    def _placed(self) -> list[Difference]:
+        return [each for each in self.differences if each.here_text]
+
+    def at(self, span: Span) -> list[Difference]:
+        first = bisect_right(self._placed, span[0], key=lambda each: each.here[1])
+        last = bisect_left(self._placed, span[1], key=lambda each: each.here[0])
+        return [each for each in self._placed[first:last] if overlap(each.here, span)]
+
+    @cached_property
+    def _by_term(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for number, each in enumerate(self.differences):
+            for term in each.here_terms | each.there_terms:
+                index[term].append(number)
+        return index
+
+    def about(self, terms: Iterable[str]) -> list[Difference]:
+        """The differences that share most with `terms`, closest first."""
+        scores: Counter[int] = Counter()
+        for term in terms:
+            numbers = self._by_term.get(term, [])
+            if len(numbers) <= _COMMON:
+                scores.update(dict.fromkeys(numbers, _COMMON // max(1, len(numbers))))
+        closest = sorted(scores, key=lambda number: (-scores[number], number))
+        return [self.differences[number] for number in closest[:_MOST_RELATED]]
+
+    @cached_property
+    def additions(self) -> list[Difference]:
+        """Sentences that only `there` has, longest first."""
+        added = (each for each in self.differences if not each.here_text)
+        return sorted(added, key=lambda each: -len(each.there_text))
+
+
+def same_wording(a: str, b: str) -> bool:
+    return any(
+        comparable(x).split() == comparable(y).split()
+        for x, y in ((a, b), (unnumbered(a), unnumbered(b)))
+    )
+
+
+# A pass is traced three times, and needs the same few comparisons each time.
+@lru_cache(maxsize=6)
+def compare(here: str, there: str) -> Comparison:
+    return Comparison(here, there)

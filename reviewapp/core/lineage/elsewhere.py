@@ -1,0 +1,167 @@
+"""Edits that make or settle a fault without touching the words it quotes."""
+
+import re
+from collections.abc import Iterator
+
+from reviewapp.core.claims import Span
+from reviewapp.core.lineage.comparison import Comparison, Difference
+from reviewapp.core.lineage.rewording import SUBSTANTIAL, Effect
+from reviewapp.core.lineage.subject import Kind, Subject, pairs_of, pointers
+from reviewapp.core.lineage.terms import figures, phrase, terms, words
+
+# A worked example draws on figures up to this many characters away without repeating their topic.
+_NEARBY = 300
+# A step that swaps with one of this many neighbours has changed its place in the procedure.
+_NEIGHBOURS = 4
+# The edits looked at for one finding stay few even if it quotes a hundred places.
+_MOST_SPANS = 10
+# A term that a revision has at most this often is still a sign of a topic.
+_RARE = 4
+_STEP = re.compile(r"\s*\d{1,3}[.)]\s")
+_DEFINING = re.compile(
+    r"\b(?:means?|stands? for|refers? to|defined|bedeutet|bezeichnet|désigne|significa)\b|"
+    r"\((?:the )?[\"“*A-Z]"
+)
+
+
+def distant_edits(
+    subject: Subject, spans: list[Span], edits: Comparison
+) -> Iterator[tuple[Difference, Effect]]:
+    """The other half of a contradiction, the figure behind a sum, and the definition of a term."""
+    if not spans:
+        return
+    quoted = " ".join(edits.here[span] for span in spans[:_MOST_SPANS])
+    context = terms(" ".join(edits.here[edits.here.around(s)] for s in spans[:_MOST_SPANS]))
+    in_quote, named = terms(quoted), _named_terms(subject, quoted)
+    for edit in edits.about(subject.terms | context):
+        if edit.renames_heading:
+            continue
+        near = any(a - _NEARBY < edit.here[1] and edit.here[0] < b + _NEARBY for a, b in spans)
+        if _moves_a_figure(subject, in_quote, context, edit, near) or _defines(
+            subject, named, edit
+        ):
+            yield edit, Effect.DECISIVE
+        elif _is_other_half(subject, in_quote, edit):
+            yield edit, Effect.LIKELY
+
+
+def _moves_a_figure(
+    subject: Subject, quoted: frozenset[str], context: frozenset[str], edit: Difference, near: bool
+) -> bool:
+    lost = figures(edit.lost)
+    topic = edit.here_terms & (subject.terms | context)
+    shared = len(topic - figures(topic))
+    if lost & (subject.figures - quoted):
+        with_unit = any(a in lost for a, _ in subject.pairs & pairs_of(edit.here_words))
+        return near or with_unit or shared >= 2
+    # The finding need not spell out the other figure if that now agrees with the quoted one.
+    agrees = lost and figures(edit.gained) & quoted
+    return bool(agrees) and shared >= 2 and Kind.CONFLICT in subject.kinds
+
+
+def _named_terms(subject: Subject, quoted: str) -> list[frozenset[str]]:
+    """The candidates for "the term" of a finding about a term, from its most explicit sign."""
+    wording, in_quote = phrase(quoted), terms(quoted)
+    explicit = [terms(each) for each in subject.phrases if each in wording]
+    implied = subject.names & subject.title & in_quote or subject.title & in_quote
+    return [each for each in explicit or [implied or subject.names & in_quote] if each]
+
+
+def _defines(subject: Subject, named: list[frozenset[str]], edit: Difference) -> bool:
+    if not any(each <= edit.there_terms for each in named):
+        return False
+    defining = _DEFINING.search(edit.there_text) and not _DEFINING.search(edit.here_text)
+    if Kind.UNDEFINED not in subject.kinds:
+        return bool(defining) and any(each & edit.gained for each in named)
+    return bool(defining) or any(each & edit.gained for each in named)
+
+
+def _is_other_half(subject: Subject, quoted: frozenset[str], edit: Difference) -> bool:
+    if Kind.REPEAT in subject.title_kinds and len(quoted) >= SUBSTANTIAL:
+        return quoted <= edit.here_terms and not quoted <= edit.there_terms
+    if Kind.CONFLICT not in subject.kinds:
+        return False
+    told = (subject.terms & edit.here_terms) - quoted
+    if len(subject.terms & edit.here_terms) < SUBSTANTIAL or not quoted & edit.here_terms:
+        return False
+    reversed_ = edit.negated and bool(edit.there_text)
+    return reversed_ or len(told & edit.lost) >= (1 if edit.pinpoint else 2)
+
+
+def supplied(
+    subject: Subject, spans: list[Span], edits: Comparison
+) -> Iterator[tuple[Difference, Effect]]:
+    """Text that only the other revision has, on the topic that the finding misses."""
+    if spans and not subject.title_kinds & {Kind.MISSING}:
+        return
+    foreign = subject.english != edits.here.english
+    for edit in edits.about(subject.terms):
+        if edit.renames_heading or (edit.growth < 1 and not figures(edit.gained)):
+            continue
+        # In halves: a word of the title counts double, and so does one that is new to the text.
+        score = sum(
+            (2 if each in subject.title or foreign else 1) * (1 if edits.here.counts[each] else 2)
+            for each in edit.gained & subject.terms
+            if edits.here.counts[each] <= _RARE or each in subject.title
+        )
+        if score >= (6 if spans else 4):
+            yield edit, Effect.LIKELY
+        elif not spans and score >= 2 and edit.growth >= SUBSTANTIAL:
+            yield edit, Effect.UNCLEAR
+    if foreign and not spans:
+        # Across languages the words can't tell which addition is the relevant one.
+        yield from ((edit, Effect.UNCLEAR) for edit in edits.additions[:SUBSTANTIAL])
+
+
+def retargeting(subject: Subject, spans: list[Span], edits: Comparison) -> Iterator[Difference]:
+    """A cross-reference whose number belongs to something else in the other revision."""
+    cited = pointers(" ".join(edits.here[span] for span in spans[:_MOST_SPANS]))
+    if Kind.REFERENCE not in subject.kinds:
+        cited &= subject.pointers
+    for label in sorted(cited):
+        here, there = edits.here.labelled.get(label), edits.there.labelled.get(label)
+        if there is None or (here and here[0] == there[0]):
+            continue
+        if here and here[0] not in edits.there.openings and there[0] not in edits.here.openings:
+            continue  # Renamed, not renumbered.
+        meant = {edits.here.labelled.get(each, ("",))[0] for each in subject.pointers - {label}}
+        meant &= edits.there.openings
+        if not meant or there[0] in meant or terms(there[0]) & subject.terms:
+            yield edits.between(here[1] if here else (0, 0), there[1])
+
+
+def reordering(subject: Subject, spans: list[Span], edits: Comparison) -> Iterator[Difference]:
+    """A passage that changed sides with another, where the order is what is wrong."""
+    for span in spans[:_MOST_SPANS]:
+        whole = edits.here.around(span)
+        line = edits.here.text.rfind("\n", max(0, whole[0] - _NEARBY), whole[0]) + 1
+        is_step = _STEP.match(edits.here.text, line) is not None
+        others = spans[:_MOST_SPANS] if Kind.ORDER in subject.kinds else []
+        if others or (is_step and _speaks_of_sequence(subject)):
+            others = [*others, *_neighbours(whole, edits)]
+        now = edits.alignment.follow(*span).spans if others else ()
+        if now and any(_changed_sides(span, now[0], other, edits) for other in others):
+            yield edits.between(whole, edits.there.around(now[0]))
+
+
+def _speaks_of_sequence(subject: Subject) -> bool:
+    return len(subject.pointers) > 1 or bool(subject.terms & _SEQUENCE)
+
+
+_SEQUENCE = terms("before after first until vor bevor nach avant après antes después")
+
+
+def _neighbours(span: Span, edits: Comparison) -> Iterator[Span]:
+    numbers = edits.here.sentence_numbers(span)
+    first = max(0, numbers.start - _NEIGHBOURS)
+    for other in edits.here.sentences[first : numbers.stop + _NEIGHBOURS]:
+        stretch = edits.here[min(other[0], span[0]), max(other[1], span[1])]
+        if "#" not in stretch and len(words(edits.here[other])) > 1:
+            yield other
+
+
+def _changed_sides(span: Span, now: Span, other: Span, edits: Comparison) -> bool:
+    if other[0] < span[1] and span[0] < other[1]:
+        return False
+    moved = edits.alignment.follow(*other).spans
+    return bool(moved) and (other[0] < span[0]) != (moved[0][0] < now[0])

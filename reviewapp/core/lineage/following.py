@@ -1,0 +1,228 @@
+"""What became of a known finding in this revision, supposing that nobody reports it again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from reviewapp.core.claims import Passage, Span
+from reviewapp.core.comparable import comparable
+from reviewapp.core.ledger import Event, Happened
+from reviewapp.core.lineage.bearing import Bearing, bearings, unsettling
+from reviewapp.core.lineage.carry import carry
+from reviewapp.core.lineage.checked import Failures, checks_cover, keys_of
+from reviewapp.core.lineage.comparison import Comparison, compare
+from reviewapp.core.lineage.notes import describe, excerpt
+from reviewapp.core.lineage.questions import Answer, Choice, IsItFixed
+from reviewapp.core.lineage.recheck import changes_to_show, points_at, possible_fixes
+from reviewapp.core.lineage.rewording import Effect
+from reviewapp.core.lineage.subject import subject_of_all
+from reviewapp.core.lineage.terms import terms
+from reviewapp.core.lineage.values import Step, Tracked
+from reviewapp.core.vocabulary import Source, Status
+from reviewapp.core.wording import finding_id
+
+# How many earlier faulty wordings a returning text is compared with. Each costs an alignment.
+_MOST_WORDINGS = 3
+
+
+@dataclass(frozen=True)
+class Followed:
+    places: tuple[Passage, ...]
+    event: Event | None = None
+    question: IsItFixed | None = None
+    fixes: tuple[Span, ...] = ()  # Where this revision has the edits that may have settled it.
+    rewrites: tuple[Span, ...] = ()  # What stands where its passages were, however reworded.
+    fixed: bool = False  # An edit reached the words at fault, and has not been undone.
+
+
+class Follower:
+    def __init__(self, finding: Tracked, step: Step, failures: Failures) -> None:
+        self.finding, self.state, self.step = finding, finding.state, step
+        self.failures = failures
+        self.subject = subject_of_all(each.claim for each in finding.sightings)
+
+    def follow(self, answers: Mapping[str, Answer]) -> Followed:
+        status = self.state.status
+        if status is Status.UNGROUNDED:
+            return Followed(
+                tuple(Passage(p.text, None) for p in self.finding.sightings[-1].passages)
+            )
+        if status is Status.DISMISSED:
+            return Followed(self._carried, rewrites=self._rewrites(self._last_seen))
+        if by_check := self._by_check():
+            return by_check
+        return self._after_fix() if status is Status.RESOLVED else self._unconfirmed(answers)
+
+    def rewritten(self) -> Event | None:
+        """For a finding that was let stand: the change that the decision no longer covers."""
+        decided = self.state.cause.revision
+        edits = self._from(decided)
+        found = [each for each in unsettling(self.subject, self._at(decided), edits) if each.own]
+        if not found:
+            return None
+        note = f"{describe(found[0], edits)} You let the earlier wording stand."
+        return self._event(Happened.CAME_BACK, note)
+
+    def _by_check(self) -> Followed | None:
+        keys, now = keys_of(self.finding.sightings), self.step.revision
+        ran = {key for key in keys if key[0] in self.step.checks_run}
+        resolved = self.state.status is Status.RESOLVED
+        if ran and ran & self.failures[now]:
+            what = Happened.CAME_BACK if resolved else Happened.NOT_FIXED
+            return Followed(self._carried, self._event(what, "The check finds it.", Source.CHECK))
+        if not keys or ran != keys or not checks_cover(self.finding.sightings):
+            return None
+        if resolved:
+            return Followed(self._carried)
+        event = self._event(Happened.FIXED, "The check no longer finds it.", Source.CHECK)
+        return Followed(self._carried, event, fixes=self._rewrites(self._last_seen))
+
+    def _after_fix(self) -> Followed:
+        if self._stirred() and (back := self._returned()):
+            return back
+        return Followed(self._carried, rewrites=self._rewrites(self._last_seen), fixed=True)
+
+    def _unconfirmed(self, answers: Mapping[str, Answer]) -> Followed:
+        true_in = self.state.last_true
+        edits, before = self._from(true_in), self._at(true_in)
+        found = bearings(self.subject, before, edits)
+        touching = [each for each in found if each.effect > Effect.HARMLESS]
+        places, event = self._inferred(touching, edits)
+        question, key = None, finding_id(self.finding.number)
+        if edits.differences or touching:
+            if key in answers:
+                event = self._answered(answers[key], found, edits) or event
+            else:
+                question = IsItFixed(
+                    key,
+                    self.finding.number,
+                    self.finding.sightings[-1].claim,
+                    tuple(each.text for each in before),
+                    tuple(each.text for each in places if each.span),
+                    changes_to_show(self.subject, found, edits),
+                )
+        fixes = tuple(each.difference.there for each in touching)
+        fixed = any(each.effect >= Effect.LIKELY for each in touching)
+        return Followed(places, event, question, fixes, self._rewrites(true_in), fixed)
+
+    def _inferred(
+        self, touching: list[Bearing], edits: Comparison
+    ) -> tuple[tuple[Passage, ...], Event | None]:
+        edited = self.state.status is Status.EDITED
+        if edited and not self._from(self.state.cause.revision).differences and touching:
+            return self._carried, None
+        if (edited or touching) and (back := self._returned()):
+            return back.places, back.event
+        places = self._carried_from(self.state.last_true)
+        if touching:
+            return places, self._event(Happened.TOUCHED, describe(touching[0], edits))
+        if edited:
+            if edits.here.text == self.step.text_of(self.state.cause.revision):
+                return places, None
+            return places, self._event(Happened.CAME_BACK, self._back_note(self.state.last_true))
+        return self._standing(places), self._event(Happened.UNTOUCHED, self._unchanged_note(places))
+
+    def _answered(self, answer: Answer, found: list[Bearing], edits: Comparison) -> Event | None:
+        if answer.choice is Choice.NO:
+            note = answer.note or "The re-check found it still there."
+            return self._event(Happened.NOT_FIXED, note, Source.MODEL)
+        if points_at(answer, possible_fixes(self.subject, found, edits), edits):
+            note = f"{answer.note} The re-check points at {excerpt(answer.quote)}.".strip()
+            return self._event(Happened.FIXED, note, Source.MODEL)
+        return None
+
+    def _stirred(self) -> bool:
+        """Whether the latest edits come near it. This spares aligning with old revisions."""
+        edits = self._from(self._last_seen)
+        if edits.here.text == edits.there.text:
+            return False
+        quoted = (each.text for each in self._at(self.state.last_true))
+        about = self.subject.terms | terms(" ".join(quoted))
+        return bool(edits.about(about) or bearings(self.subject, self._at(self._last_seen), edits))
+
+    def _returned(self) -> Followed | None:
+        """The finding as it stands if an earlier faulty wording went and is now back."""
+        sighted = (each.revision for each in reversed(self.finding.sightings))
+        settled_in = self.state.cause.revision
+        for true_in in list(dict.fromkeys([self.state.last_true, *sighted]))[:_MOST_WORDINGS]:
+            then, edits = self._at(true_in), self._from(true_in)
+            if unsettling(self.subject, then, edits):
+                continue
+            fix = compare(edits.here.text, self.step.text_of(settled_in))
+            # A fix that the text never showed can only be seen undone if all of it is as it was.
+            undone = fix.differences and not edits.differences
+            if undone or unsettling(self.subject, then, fix):
+                places = self._carried_from(true_in)
+                if self.state.status.is_open:
+                    return Followed(
+                        places, self._event(Happened.UNTOUCHED, self._back_note(true_in))
+                    )
+                return Followed(places, self._event(Happened.CAME_BACK, self._back_note(true_in)))
+        return None
+
+    def _back_note(self, true_in: int) -> str:
+        return f"It reads as in revision {true_in} again. The text is going back and forth."
+
+    def _unchanged_note(self, places: tuple[Passage, ...]) -> str:
+        now = {comparable(each.text) for each in places if each.span}
+        if not now:
+            return f"Nothing on it was added since revision {self.state.since}."
+        since = self.step.revision
+        for revision in sorted((r for r in self.finding.places if r < since), reverse=True):
+            if not now & {comparable(p.text) for p in self.finding.places[revision] if p.span}:
+                break
+            since = revision
+        if since == self.step.revision and self.state.last_true < since:
+            return "Reworded, but the words at fault are still there."
+        return f"Unchanged since revision {since}."
+
+    def _standing(self, places: tuple[Passage, ...]) -> tuple[Passage, ...]:
+        """Of a fault in several places, only the copies that were not put right."""
+        before = [comparable(each.text) for each in self._at(self.state.last_true)]
+        if len(before) < 2 or len(set(before)) > 1:
+            return places
+        return tuple(p for p in places if p.span and comparable(p.text) == before[0]) or places
+
+    @cached_property
+    def _last_seen(self) -> int:
+        known = [*self.finding.places, *(each.revision for each in self.finding.sightings)]
+        return max((each for each in known if each <= self.step.revision), default=known[0])
+
+    @cached_property
+    def _carried(self) -> tuple[Passage, ...]:
+        places = self._carried_from(self._last_seen)
+        if self.state.status is Status.DISMISSED and not all(each.span for each in places):
+            # A passage that was cut and later put back is still the one that was let stand.
+            restored = self._carried_from(self.state.last_true)
+            return restored if all(each.span for each in restored) else places
+        return places
+
+    def _at(self, revision: int) -> tuple[Passage, ...]:
+        """Its passages in any revision, even one that only a person's decision has seen."""
+        if revision in self.finding.places:
+            return self.finding.places[revision]
+        for sighting in reversed(self.finding.sightings):
+            if sighting.revision == revision:
+                return sighting.passages
+        return self._move(self._last_seen, revision)
+
+    def _move(self, source: int, target: int) -> tuple[Passage, ...]:
+        edits = compare(self.step.text_of(source), self.step.text_of(target))
+        passages = self._at(source)
+        if edits.here.text == edits.there.text or not any(each.span for each in passages):
+            return passages
+        return carry(passages, edits.alignment, edits.there.text)
+
+    def _carried_from(self, revision: int) -> tuple[Passage, ...]:
+        return self._move(revision, self.step.revision)
+
+    def _rewrites(self, revision: int) -> tuple[Span, ...]:
+        edits = self._from(revision)
+        spans = (each.span for each in self._at(revision) if each.span)
+        return tuple(edit.there for span in spans for edit in edits.at(span))
+
+    def _from(self, revision: int) -> Comparison:
+        return compare(self.step.text_of(revision), self.step.text_of(self.step.revision))
+
+    def _event(self, what: Happened, note: str, source: Source = Source.TEXT) -> Event:
+        return Event(what, source, self.step.revision, self.step.pass_number, note)

@@ -1,0 +1,111 @@
+"""How alike two reports are, given how their places relate."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+from math import sqrt
+
+from reviewapp.core.claims import Claim
+from reviewapp.core.lineage.subject import Kind, Subject, subject_of
+from reviewapp.core.lineage.terms import phrase, terms
+
+# From here two reports are one problem. Lower joins neighbours; higher splits rewordings.
+SAME = 0.5
+# Within this distance of SAME the text leaves it unclear, and a model is asked.
+DOUBT = 0.12
+# Reports of up to this many terms keep to the point.
+_BRIEF = 22
+# The likeness that two long reports on one passage have from discussing it at all.
+_BY_CHANCE = 0.16
+
+
+class Place(Enum):
+    """How the passages relate, and what that is worth before a word of the reports is read."""
+
+    SAME = 0.36
+    PARTLY = 0.30  # They overlap, but each also quotes something the other does not.
+    SENTENCE = 0.20  # Different words of one sentence.
+    NOWHERE = 0.22  # Neither has a place.
+    UNKNOWN = 0.08  # Only one has a place.
+    APART = 0.0
+
+
+@dataclass(frozen=True)
+class _Reading:
+    subject: Subject
+    quoted: frozenset[str]
+    focus: frozenset[str]  # What it singles out in its quotes.
+    size: float
+
+
+@lru_cache(maxsize=4096)
+def _read(claim: Claim) -> _Reading:
+    subject, wording = subject_of(claim), phrase(" ".join(claim.quotes))
+    quoted = terms(wording)
+    spoken = terms(" ".join(each for each in subject.phrases if each in wording))
+    focus = (subject.figures | spoken | terms(" ".join(subject.pointers))) & quoted
+    return _Reading(subject, quoted, focus, sqrt(subject.weight(subject.terms)))
+
+
+def wording_likeness(a: Claim, b: Claim) -> float:
+    """The cosine of two reports' terms, from 0 to 1."""
+    x, y = _read(a), _read(b)
+    shared = x.subject.terms & y.subject.terms
+    product = sum(sqrt(x.subject.weight([t]) * y.subject.weight([t])) for t in sorted(shared))
+    return product / (x.size * y.size) if shared else float((a.title, a.why) == (b.title, b.why))
+
+
+def likeness(a: Claim, b: Claim, place: Place) -> float:
+    x, y = _read(a), _read(b)
+    wording = wording_likeness(a, b)
+    if place is Place.APART:
+        return _apart(x, y, wording)
+    brevity = 1 - _wordiness(x, y)
+    signs = _by_focus(x, y) + _by_kind(x.subject, y.subject)
+    score = place.value + wording + brevity * signs - (1 - brevity) * _BY_CHANCE
+    if x.subject.english != y.subject.english and place in (Place.SAME, Place.PARTLY):
+        # Two languages share no words, so their absence says nothing.
+        score += 0.22
+    return score
+
+
+def _wordiness(x: _Reading, y: _Reading) -> float:
+    """From 0 for a sentence or two, to 1 for paragraphs, which name things only in passing."""
+    length = sqrt(len(x.subject.terms) * len(y.subject.terms))
+    return min(1.0, max(0.0, length / _BRIEF - 1))
+
+
+def _by_focus(x: _Reading, y: _Reading) -> float:
+    if x.focus and y.focus:
+        return 0.15 if x.focus & y.focus else -0.25
+    return 0.0
+
+
+def _by_kind(a: Subject, b: Subject) -> float:
+    # Nearly any fault can be put as something missing.
+    ours, theirs = a.kinds - {Kind.MISSING}, b.kinds - {Kind.MISSING}
+    if ours & theirs:
+        return 0.1
+    odd = (a.title_kinds - b.kinds) | (b.title_kinds - a.kinds)
+    if odd & {Kind.REPEAT, Kind.ORDER, Kind.UNDEFINED, Kind.SPELLING}:
+        # These are faults of form, which often share a sentence with one of substance.
+        return -0.35 if ours and theirs else -0.1
+    return -0.1 if ours and theirs else 0.0
+
+
+def _apart(x: _Reading, y: _Reading, wording: float) -> float:
+    """The same slip in two places is two findings. Two halves of one fault are one."""
+    a, b = x.subject, y.subject
+    crossed = (a.figures & y.quoted) - x.quoted and (b.figures & x.quoted) - y.quoted
+    both = a.kinds & b.kinds
+    same_term = Kind.UNDEFINED in both and (
+        a.phrases & b.phrases or a.title & b.title & x.quoted & y.quoted
+    )
+    if crossed or same_term:
+        return 0.35 + wording
+    if a.phrases & b.phrases and x.focus == y.focus:
+        return 0.1 + wording
+    tells_of_other = (a.terms & y.quoted) - x.quoted and (b.terms & x.quoted) - y.quoted
+    if tells_of_other and not (x.focus and y.focus and not a.figures & b.figures):
+        return wording + (0.1 if Kind.CONFLICT in both else 0)
+    return min(wording, SAME - DOUBT / 2)

@@ -1,0 +1,82 @@
+"""Asking a model whether a finding is fixed, and refusing a "yes" that the text does not back."""
+
+from collections.abc import Sequence
+
+from reviewapp.core.claims import Claim, Passage, Span
+from reviewapp.core.grounding import Locator
+from reviewapp.core.lineage.bearing import Bearing, bearings
+from reviewapp.core.lineage.comparison import Comparison, compare
+from reviewapp.core.lineage.page import Page, overlap
+from reviewapp.core.lineage.questions import Answer, Change, Choice
+from reviewapp.core.lineage.rewording import Effect
+from reviewapp.core.lineage.subject import Subject, subject_of
+from reviewapp.core.lineage.terms import terms
+
+# More edits give the model more to go on, and make every re-check dearer.
+_MOST_CHANGES = 6
+# An edit elsewhere that changes this many of a finding's terms may be its fix. With one, any edit
+# on the same topic would do for a model that says yes to everything.
+_SHARED_TERMS = 2
+
+
+def accept_fix(
+    answer: Answer,
+    old_text: str,
+    new_text: str,
+    claim: Claim | None = None,
+    passages: Sequence[Passage] = (),
+) -> bool:
+    """Whether the answer is a "yes" that quotes text which really changed.
+
+    Given the finding's claim and its passages in `old_text`, the change must also bear on it.
+    """
+    edits = compare(old_text, new_text)
+    if claim is None:
+        return points_at(answer, [Bearing(e, Effect.UNCLEAR) for e in edits.differences], edits)
+    subject = subject_of(claim)
+    found = bearings(subject, passages, edits)
+    return points_at(answer, possible_fixes(subject, found, edits), edits)
+
+
+def possible_fixes(subject: Subject, found: list[Bearing], edits: Comparison) -> list[Bearing]:
+    """The edits that a model may name as the fix: never one that keeps the faulty words."""
+    judged = [each.difference.here for each in found if each.own]
+    related = (
+        Bearing(edit, Effect.UNCLEAR)
+        for edit in edits.about(subject.terms)
+        if len((edit.lost | edit.gained) & subject.terms) >= _SHARED_TERMS
+        and not edit.renames_heading
+        and not any(overlap(edit.here, span) for span in judged)
+    )
+    return [*(each for each in found if each.effect > Effect.HARMLESS), *related]
+
+
+def changes_to_show(
+    subject: Subject, found: list[Bearing], edits: Comparison, *, backwards: bool = False
+) -> tuple[Change, ...]:
+    shown = [*(each.difference for each in found), *edits.about(subject.terms)]
+    sides = dict.fromkeys((each.here_text, each.there_text) for each in shown)
+    changes = (Change(b, a) if backwards else Change(a, b) for a, b in sides)
+    return tuple(changes)[:_MOST_CHANGES]
+
+
+def points_at(answer: Answer, candidates: list[Bearing], edits: Comparison) -> bool:
+    quote = answer.quote
+    if answer.choice is not Choice.YES or not terms(quote):
+        return False
+    for each in candidates:
+        edit = each.difference
+        # The quote may be of the new words or, for a deletion, of the old.
+        now, then = _quotes(quote, edits.there, edit.there), _quotes(quote, edits.here, edit.here)
+        if now != then or (now and each.moved):
+            return True
+    return False
+
+
+def _quotes(quote: str, page: Page, span: Span) -> bool:
+    """Whether the quote is found at the span. It may run on into the sentences around it."""
+    if span[0] == span[1]:
+        return False
+    start = max(0, span[0] - 2 * len(quote))
+    found = Locator(page[start, span[1] + 2 * len(quote)]).find(quote)
+    return any(overlap((start + a, start + b), span) for a, b in found)

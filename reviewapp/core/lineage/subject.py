@@ -1,0 +1,137 @@
+"""What a finding is about: the figures, names and phrases it singles out, and its kind of fault."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+from itertools import pairwise
+
+from reviewapp.core.claims import Claim
+from reviewapp.core.lineage.terms import ENGLISH, figures, phrase, term, terms, terms_of, words
+
+
+class Kind(Enum):
+    """Kinds of fault, by the words reviewers use for them. A claim may show several, or none."""
+
+    CONFLICT = (
+        r"contradict|conflict|inconsisten|disagree|mismatch|differ(?:s|ent|ing)?\b|at odds|"
+        r"widerspr|incohéren|contradic|矛盾"
+    )
+    REPEAT = (
+        r"repeat|repetit|duplicat|twice|verbatim|word for word|redundan|doubled|"
+        r"wiederhol|doppelt|répét|repetid|重复|重複"
+    )
+    UNDEFINED = (
+        r"undefined|defin(?:e|ed|es|ition)\b|unexplained|(?:never|not) (?:explained|introduced)|"
+        r"spel(?:l|t|led) out|acronym|abbreviat|jargon|(?:un)?definiert|défini|definid|定义|定義"
+    )
+    PLACEHOLDER = r"placeholder|unfilled|left blank|platzhalter|espace réservé|marcador"
+    REFERENCE = (
+        r"cross-ref|reference|refers? to|points? (?:to|at)|wrong (?:section|clause)|"
+        r"verweis|renvoi|referencia"
+    )
+    ORDER = (
+        r"(?:wrong|of|in|the|step) order|order of|reorder|sequence|too (?:late|early)|"
+        r"come[s]? (?:first|before|after)|only after|reihenfolge|ordre"
+    )
+    CALCULATION = (
+        r"miscalc|calculat|arithmetic|adds? up|sums?\b|conversion|rechenfehler|summe|calcul"
+    )
+    VAGUE = r"vague|ambigu|imprecise|unenforceable|vage|mehrdeutig|schwammig"
+    UNSUPPORTED = r"unsupported|unsubstantiated|unproven|no (?:evidence|source)|unbelegt"
+    SPELLING = r"typo|misspel|spelling|gramma|punctuat|tippfehler|rechtschreib|orthograph"
+    DISCLOSURE = r"confidential|disclos|privacy|personal data|vertraulich|datenschutz"
+    MISSING = (
+        r"missing|omit|omission|absent|lacks?\b|nowhere|no mention|"
+        r"(?:never|not) (?:say|state|mention|give|specif|explain)|fehl(?:t|en)|manqu|falta"
+    )
+
+
+_CUES = {kind: re.compile(rf"(?<![a-z])(?:{kind.value})", re.IGNORECASE) for kind in Kind}
+_QUOTED = re.compile(
+    r"""(?<![a-zA-Z\d])["'“‘„«「`]([^"“”„«»「」`\n]{1,80}?)["'”’“»」`](?![a-zA-Z])"""
+)
+_NAME = re.compile(r"(?<=[\w,;] )[A-ZÀ-Þ][^\W\d_]+|\b[A-Z]{2,}")
+_LABEL = r"(?:\d{1,3}(?:\.\d{1,3})*|(?-i:[A-Z]))\b"
+_POINTER = re.compile(
+    r"(?:§|\b(?:sections?|clauses?|chapters?|articles?|paragraphs?|parts?|steps?|items?|tables?|"
+    r"figures?|appendix|annex|schedule|exhibit|requirements?|abschnitt|kapitel|ziffer|punkt|anhang|"
+    rf"anlage|artikel|chapitre|annexe|sección|cláusula|anexo)\b)\s?({_LABEL})"
+    rf"(?:(?:,| and| or| und) (\d{{1,2}}(?:\.\d{{1,3}})*)\b)?",
+    re.IGNORECASE,
+)
+# A title says what is wrong; the explanation also wanders into consequences.
+_TITLE_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class Subject:
+    terms: frozenset[str]
+    title: frozenset[str]
+    figures: frozenset[str]  # Without those that only say where something is.
+    pointers: frozenset[str]  # The "4.2" of "clause 4.2".
+    names: frozenset[str]
+    phrases: frozenset[str]  # What it puts in quotation marks.
+    pairs: frozenset[tuple[str, str]]  # Terms that it has side by side.
+    kinds: frozenset[Kind]
+    title_kinds: frozenset[Kind]
+    english: bool
+
+    def weight(self, some_terms: Iterable[str]) -> int:
+        return sum(_TITLE_WEIGHT**2 if each in self.title else 1 for each in some_terms)
+
+
+def pointers(text: str) -> frozenset[str]:
+    return frozenset(filter(None, (label for pair in _POINTER.findall(text) for label in pair)))
+
+
+def pairs_of(some_words: list[str]) -> frozenset[tuple[str, str]]:
+    stems = [term(word) for word in some_words]
+    return frozenset((a, b) for a, b in pairwise(stems) if a and b)
+
+
+def _kinds(text: str) -> frozenset[Kind]:
+    return frozenset(kind for kind, cue in _CUES.items() if cue.search(text))
+
+
+@lru_cache(maxsize=4096)
+def subject_of(claim: Claim) -> Subject:
+    text = f"{claim.title}.\n{claim.why}"
+    said = words(_POINTER.sub(" ", text))
+    # "Two deadlines" counts the faults; it names no figure of the text.
+    titled = terms_of(w for w in words(_POINTER.sub(" ", claim.title)) if w != "two")
+    stated = titled | terms(_POINTER.sub(" ", claim.why))
+    return Subject(
+        terms=stated,
+        title=titled,
+        figures=figures(stated),
+        pointers=pointers(text),
+        names=terms(" ".join(_NAME.findall(_POINTER.sub(" ", claim.why)))),
+        phrases=frozenset(filter(str.strip, map(phrase, _QUOTED.findall(text)))),
+        pairs=pairs_of(said),
+        kinds=_kinds(text),
+        title_kinds=_kinds(claim.title),
+        english=any(word in ENGLISH for word in said) or (text.isascii() and len(said) < 8),
+    )
+
+
+def subject_of_all(claims: Iterable[Claim]) -> Subject:
+    """Everything that any wording of one finding names, and the kinds that enough of them show."""
+    each = [subject_of(claim) for claim in dict.fromkeys(claims)]
+    if len(each) == 1:
+        return each[0]
+    kinds = Counter(kind for one in each for kind in one.kinds)
+    return Subject(
+        terms=frozenset().union(*(one.terms for one in each)),
+        title=frozenset().union(*(one.title for one in each)),
+        figures=frozenset().union(*(one.figures for one in each)),
+        pointers=frozenset().union(*(one.pointers for one in each)),
+        names=frozenset().union(*(one.names for one in each)),
+        phrases=frozenset().union(*(one.phrases for one in each)),
+        pairs=frozenset().union(*(one.pairs for one in each)),
+        kinds=frozenset(kind for kind, count in kinds.items() if 3 * count >= len(each)),
+        title_kinds=frozenset().union(*(one.title_kinds for one in each)),
+        english=all(one.english for one in each),
+    )

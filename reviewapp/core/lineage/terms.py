@@ -1,0 +1,92 @@
+"""Text as words and figures that can be compared across wordings."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from reviewapp.core.comparable import comparable
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# Scripts without spaces have no cheap word boundary, so every pair of characters is a word.
+_WORD = re.compile(
+    rf"(\d+(?:[.,:]\d+)*|[^\W\d_{_UNSPACED}]+(?:'t\b)?)|(?=([{_UNSPACED}]{{2}}))"
+    rf"|(?<![{_UNSPACED}])([{_UNSPACED}])"
+)
+_LIST_NUMBER = re.compile(r"^[ \t#>*]*\d{1,3}(?:(?:\.\d{1,3})+\.?|[.)])[ \t*]+", re.MULTILINE)
+_THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|ly|en|(?<!s)s|e)$")
+# Shorter stems join more inflections and more unrelated words.
+_STEM_LENGTH = 6
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ENGLISH = _set(
+    "the of and to is are it its that this these those with for from by be been being but not or "
+    "has have had does which what when where who whether they their them there than then should "
+    "would could cannot can may must while without never only both"
+)
+_FUNCTION_WORDS = ENGLISH | _set(
+    "a an as at in on no so if do did was were will we you your our us he she his her i s any all "
+    "also each every into about up out one other such more most some how why yet just very either "
+    "der die das den dem des ein eine einen einem einer und oder ist sind im am zu zum zur von "
+    "mit für auf bei nicht es sich sie wir ihr auch als dass wird werden aber noch "
+    "le la les un une du de et ou est sont dans pour par sur que qui ne pas au aux ce il l d "
+    "el los las una y o en del con por para se al lo di che è per non het een van"
+)
+_NEGATIONS = _set(
+    "not no never none nobody nothing neither nor cannot without unless except "
+    "nicht kein keine keinen keinem keiner nie niemals ohne pas jamais aucun aucune sans "
+    "nunca sin ningún ninguna non mai senza não sem niet geen nooit не нет"
+)
+_NUMBER_WORDS = {
+    word: str(value)
+    for names, values in (
+        ("two three four five six seven eight nine ten eleven twelve", range(2, 13)),
+        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
+        ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
+    )
+    for word, value in zip(names.split(), values, strict=True)
+}
+
+
+def unnumbered(text: str) -> str:
+    """Without the numbers of headings and list items, which shift when their neighbours do."""
+    return _LIST_NUMBER.sub("", text)
+
+
+def words(text: str) -> list[str]:
+    return ["".join(groups) for groups in _WORD.findall(comparable(text))]
+
+
+@lru_cache(maxsize=65536)
+def term(word: str) -> str:
+    """A figure in one notation, the stem of a word, or nothing for a function word."""
+    if word[0].isdigit():
+        return re.sub(r"[.,:]00$", "", _THOUSANDS.sub("", word)).replace(",", ".").replace(":", ".")
+    if word in _FUNCTION_WORDS:
+        return ""
+    return _NUMBER_WORDS.get(word) or _ENDING.sub("", word)[:_STEM_LENGTH]
+
+
+def terms_of(some_words: Iterable[str]) -> frozenset[str]:
+    return frozenset(filter(None, map(term, some_words)))
+
+
+def terms(text: str) -> frozenset[str]:
+    return terms_of(words(text))
+
+
+def figures(some_terms: Iterable[str]) -> frozenset[str]:
+    return frozenset(each for each in some_terms if each[0].isdigit())
+
+
+def is_negated(some_words: Iterable[str]) -> bool:
+    return any(word in _NEGATIONS or word.endswith("'t") for word in some_words)
+
+
+def phrase(text: str) -> str:
+    """The words of `text`, padded so that `in` between two phrases matches whole words."""
+    return f" {' '.join(words(text))} "
