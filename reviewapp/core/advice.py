@@ -17,6 +17,9 @@ _TALLIED = (
     (Status.UNGROUNDED, "with a quote not found", "with quotes not found"),
 )
 
+# What became of the earlier findings, then what the edit caused, then what was there all along.
+READING_ORDER = tuple(status for status, _, _ in _TALLIED)
+
 
 def tally(statuses: Sequence[Status]) -> str:
     """For example "4 fixed, 1 still open, 3 were there before."."""

@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import takewhile
 
 from reviewapp.core.coverage import PassKind, PassRecord, Reader
+from reviewapp.core.errors import NeedsReason, Refused
 
 # Gains come in rounds one and two. Later findings were missed earlier, or caused by a fix.
 DEFAULT_LOOKS = 2
@@ -23,6 +24,8 @@ class Standing(StrEnum):
 class Budget:
     limit: int
     used: int
+    # Outside signal has earned a look that is yet to be taken, even if the budget is overdrawn.
+    granted: bool = False
 
     @property
     def state(self) -> Standing:
@@ -32,10 +35,12 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        return self.used >= self.limit
+        return self.used >= self.limit and not self.granted
 
     @property
     def warning(self) -> str:
+        if self.granted and self.state is not Standing.OK:
+            return "Something new from outside the model has earned one more full look."
         if self.state is Standing.OVER:
             return (
                 f"This document has had {self.used} full looks on a budget of {self.limit}. "
@@ -61,3 +66,23 @@ def keeps_drifting(passes: Sequence[PassRecord]) -> bool:
     answered = [p for p in passes if p.reader is Reader.MODEL and (p.sound or p.flagged)]
     run = list(takewhile(lambda each: not each.sound, reversed(answered)))
     return len(run) >= FLAGGED_IN_A_ROW
+
+
+def default_kind(budget: Budget, base: PassRecord | None) -> PassKind:
+    """With no base to continue from, coverage needs a full look whatever the budget says."""
+    return PassKind.FIXES_ONLY if budget.is_spent and base else PassKind.FULL
+
+
+def allow(kind: PassKind, budget: Budget, base: PassRecord | None, reason: str) -> None:
+    """Refuse a model's pass that has nothing to continue from, or that overspends unexplained."""
+    if kind is PassKind.FIXES_ONLY and base is None:
+        raise Refused(
+            "Checking only the fixes needs an earlier full look under the same bar and brief. "
+            "Ask for a full look."
+        )
+    if kind is not default_kind(budget, base) and kind is PassKind.FULL and not reason:
+        raise NeedsReason(
+            f"The budget of {budget.limit} full look{'' if budget.limit == 1 else 's'} is spent. "
+            "Another would mostly sample other things, so it needs a reason, which goes in the "
+            "report."
+        )

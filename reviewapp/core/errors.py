@@ -8,3 +8,7 @@ class NeedsReason(Refused):
 
 class Stale(Refused):
     """The document changed after the person last saw it, so they must be asked again."""
+
+
+class Forbidden(Refused):
+    """The person's team or role does not allow it."""

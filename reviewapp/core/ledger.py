@@ -23,6 +23,7 @@ class Happened(StrEnum):
     LET_STAND = "let-stand"
     REOPENED = "reopened"
     RATED = "rated"
+    UNDONE = "undone"  # The event that it takes back is left out of the fold.
 
 
 @dataclass(frozen=True)

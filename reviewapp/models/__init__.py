@@ -1,7 +1,7 @@
 from reviewapp.models.audit import Action, AuditEvent
 from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
 from reviewapp.models.findings import Finding, FindingEvent, Placement, Sighting
-from reviewapp.models.passes import Call, Look, LookKind, Pass, PassState
+from reviewapp.models.passes import Call, Look, LookKind, Pass, PassState, Purpose
 from reviewapp.models.reviewers import Reviewer
 from reviewapp.models.teams import Member, Role, Team, User
 
@@ -19,6 +19,7 @@ __all__ = [
     "Pass",
     "PassState",
     "Placement",
+    "Purpose",
     "Reviewer",
     "Revision",
     "Role",

@@ -1,5 +1,6 @@
 from django.db import models
 
+from reviewapp.core.hashing import digest
 from reviewapp.models.documents import Document
 from reviewapp.models.teams import Member, Team
 
@@ -31,11 +32,19 @@ class AuditEvent(models.Model):
     actor = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     actor_name = models.CharField(max_length=150)
     document = models.ForeignKey(Document, models.PROTECT, null=True, related_name="audit_events")
-    summary = models.TextField()
+    summary = models.TextField()  # Holds none of a document's words.
+    # May hold them. The chain covers its hash, so that it can be purged and the chain still holds.
     detail = models.JSONField(default=dict)
+    detail_hash = models.CharField(max_length=64)
+    covers = models.JSONField(default=list)  # [[table, id, digest]] of the rows it vouches for
     created = models.DateTimeField()
     hash = models.CharField(max_length=64)
 
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["team", "number"], name="audit_number")]
+
+    def chained_to(self, previous_hash: str) -> str:
+        who = [self.team_id, self.actor_id, self.actor_name]
+        what = [self.action, self.document_id, self.summary, self.detail_hash, self.covers]
+        return digest([previous_hash, self.number, self.created.isoformat(), *who, *what])

@@ -103,6 +103,7 @@ class FindingEvent(models.Model):
     since = models.PositiveIntegerField(null=True)
     other = models.PositiveIntegerField(null=True)
     actor = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

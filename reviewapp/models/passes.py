@@ -15,6 +15,10 @@ class PassState(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+IN_HAND = (PassState.QUEUED, PassState.RUNNING)
+UNFINISHED = (PassState.WAITING, *IN_HAND)
+
+
 class Pass(UnderTerms):
     """One review of one revision. The row is also the truth about its job."""
 
@@ -37,6 +41,8 @@ class Pass(UnderTerms):
     error = models.TextField(blank=True)
     # Whether the ledger was carried into its revision. True of most failed passes too.
     applied = models.BooleanField(default=False)
+    # The document's newest finding event once it was applied: the ledger as the pass left it.
+    last_event = models.PositiveBigIntegerField(default=0)
     notice = models.TextField(blank=True)
 
     lease = models.CharField(max_length=32, blank=True)
@@ -52,7 +58,7 @@ class Pass(UnderTerms):
 
     @property
     def is_finished(self) -> bool:
-        return self.state in (PassState.DONE, PassState.FAILED, PassState.CANCELLED)
+        return self.state not in UNFINISHED
 
 
 class LookKind(models.TextChoices):
@@ -84,6 +90,16 @@ class Look(models.Model):
     class Meta:
         ordering = ["id"]
 
+    @property
+    def is_sampled(self) -> bool:
+        """A model gives the reply, whether Stet calls it or a person pastes it."""
+        return self.kind in (LookKind.MODEL, LookKind.PASTE)
+
+
+class Purpose(models.TextChoices):
+    LOOK = "look"
+    FOLLOW_UP = "follow-up"
+
 
 class Call(models.Model):
     """A prompt and its raw reply, saved as it returns so that a rerun pays nothing twice."""
@@ -103,3 +119,16 @@ class Call(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["look", "prompt_hash"], name="call_once")]
+
+    def reused_by(self, look: Look) -> "Call":
+        """A copy for a later pass, which pays nothing for it."""
+        return Call(
+            review_pass=look.review_pass,
+            look=look,
+            purpose=self.purpose,
+            prompt_hash=self.prompt_hash,
+            prompt=self.prompt,
+            reply=self.reply,
+            cut_off=self.cut_off,
+            cost=0,
+        )

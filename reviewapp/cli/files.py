@@ -1,0 +1,36 @@
+"""Files named on the command line."""
+
+import os
+import sys
+from pathlib import Path
+
+from reviewapp.core import limits
+from reviewapp.core.errors import Refused
+from reviewapp.core.storable import storable
+
+
+def content_of(path: str, most: int = limits.FILE_BYTES) -> bytes:
+    """Up to one byte past the limit: enough for whoever reads it to refuse it."""
+    try:
+        if path == "-":
+            return sys.stdin.buffer.read(most + 1)
+        with Path(path).open("rb") as file:
+            return file.read(most + 1)
+    except OSError as error:
+        raise Refused(f"Stet can't open {path}: {error.strerror}. Check the name.") from None
+
+
+def write_to(path: str | None, content: bytes) -> None:
+    if path in (None, "-"):
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        Path(str(path)).write_bytes(content)
+    except OSError as error:
+        raise Refused(f"Stet can't write {path}: {error.strerror}. Choose another place.") from None
+
+
+def name_for(path: str) -> str:
+    # Links are not followed: "latest.md" stays one document wherever it points.
+    return storable(os.path.abspath(path))  # noqa: PTH100

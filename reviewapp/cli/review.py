@@ -1,0 +1,109 @@
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from reviewapp.cli.boot import boot
+from reviewapp.cli.exits import Exit
+from reviewapp.cli.files import content_of, name_for
+from reviewapp.core import limits
+from reviewapp.core.errors import NeedsReason, Refused
+from reviewapp.core.vocabulary import Severity
+
+
+@click.command()
+@click.argument("file")
+@click.option("--document", metavar="NAME", help="Default: the file's absolute path.")
+@click.option("--brief", metavar="FILE", help="Audience, purpose and requirements.")
+@click.option(
+    "--bar",
+    type=click.Choice([each.value for each in Severity], case_sensitive=False),
+    help="The lowest severity that counts. Default: as before, or major.",
+)
+@click.option(
+    "--reviewer",
+    "reviewers",
+    metavar="MODEL|checks",
+    multiple=True,
+    help="A reviewer's name, a model such as openai/gpt-5, or checks. May be repeated.",
+)
+@click.option("--reply", metavar="FILE", help="A pasted full look. No model is called.")
+@click.option("--no-checks", is_flag=True, help="Leave out the automatic checks.")
+@click.option("--over-budget", metavar="REASON", default="", help="Why another full look is due.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+def review(
+    file: str,
+    document: str | None,
+    brief: str | None,
+    bar: str | None,
+    reviewers: tuple[str, ...],
+    reply: str | None,
+    no_checks: bool,
+    over_budget: str,
+    form: str,
+) -> int:
+    """Store FILE as the document's next revision, and run one pass.
+
+    Exit status: 0 ship, 1 no-ship, 2 refused, 3 undecided, 4 Stet's own fault.
+    """
+    if reply is None and "paste" in reviewers:
+        raise Refused("To paste a reply, save it in a file and give that with --reply.")
+    content = content_of(file)
+    owner = boot()
+    from reviewapp.cli.showing import as_text
+    from reviewapp.queries.desk import desk_after
+    from reviewapp.queries.result import result
+    from reviewapp.services import documents, passes, submitting
+    from reviewapp.services.revisions import Incoming
+    from reviewapp.services.running import runner
+
+    incoming = Incoming.of_file(content, Path(file).name)
+    settings = documents.Settings(
+        name=name_for(file) if document is None else document,
+        bar=Severity(bar) if bar else None,
+        brief=None if brief is None else _brief(brief),
+    )
+    usual = owner.team.reviewers.values_list("name", flat=True)[:1]
+    request = passes.Request(reviewers or tuple(usual), None, over_budget, not no_checks)
+    pasted = None if reply is None else _reply(reply)
+    try:
+        queued = submitting.submit(incoming, settings, request, actor=owner, reply=pasted)
+    except NeedsReason as refusal:
+        raise Refused(f"{refusal} Give it with --over-budget REASON.") from None
+    for note in incoming.reading.notes:
+        click.echo(note, err=True)
+    try:
+        finished = runner.finish(queued)
+    except KeyboardInterrupt:
+        with suppress(Refused):
+            passes.cancel(queued, actor=owner)
+        raise
+    after = desk_after(finished)
+    click.echo(json.dumps(result(after), indent=2) if form == "json" else as_text(after))
+    if finished.error:
+        click.echo(finished.error, err=True)
+    return Exit.OWN_FAULT if finished.error == runner.OWN_FAULT else Exit.of(after.verdict.decision)
+
+
+def _brief(path: str) -> str:
+    from reviewapp.formats.read import read
+
+    content = content_of(path)
+    try:
+        return read(content, path).text if content.strip() else ""
+    except Refused as refusal:
+        raise Refused(f"The brief could not be read. {refusal}") from None
+
+
+def _reply(path: str) -> str:
+    """A reply is judged by the guard however odd it is, so decoding never refuses one."""
+    content = content_of(path, limits.REPLY_BYTES)
+    if len(content) > limits.REPLY_BYTES:
+        raise Refused("The reply is larger than 1 MB, which is the limit.")
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return content.decode("utf-16", "replace")
+    try:
+        return content.decode("utf-8-sig", "surrogatepass")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")

@@ -1,0 +1,144 @@
+"""Everything about a document as it stands. Pages, reports and commands all read it from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reviewapp.core import advice
+from reviewapp.core.budget import Budget, default_kind, keeps_drifting
+from reviewapp.core.coverage import Coverage, PassKind, PassRecord, Terms, coverage, fixes_only_base
+from reviewapp.core.errors import Refused
+from reviewapp.core.verdict import Verdict, decide
+from reviewapp.core.vocabulary import Severity, Status
+from reviewapp.core.wording import finding_id
+from reviewapp.models import Document, Pass, Revision, SignOff
+from reviewapp.queries import ledger
+from reviewapp.queries.ledger import Entry
+from reviewapp.queries.passes import budget_of, passes_of, records
+
+
+@dataclass(frozen=True)
+class Desk:
+    document: Document
+    revision: Revision
+    terms: Terms
+    passes: Sequence[Pass]
+    entries: Sequence[Entry]
+
+    @cached_property
+    def records(self) -> list[PassRecord]:
+        return records(self.passes)
+
+    @cached_property
+    def revisions(self) -> list[Revision]:
+        rows = self.document.revisions.filter(number__lte=self.revision.number)
+        return list(rows.defer("text").select_related("author__user"))
+
+    @cached_property
+    def budget(self) -> Budget:
+        return budget_of(self.document, self.records)
+
+    @cached_property
+    def coverage(self) -> Coverage | None:
+        return coverage(self.records, self.terms, self.revision.number)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        weighed = [entry.weighed for entry in self.entries]
+        return decide(weighed, self.terms.bar, self.revision.number, self.coverage)
+
+    @cached_property
+    def sign_off(self) -> SignOff | None:
+        """The sign-off in force."""
+        rows = self.document.sign_offs.filter(lapsed=None)
+        return rows.select_related("signer__user").last()
+
+    @property
+    def pending(self) -> Pass | None:
+        """The pass that is running, queued, or waiting for a pasted reply."""
+        return next((each for each in self.passes if not each.is_finished), None)
+
+    @property
+    def last_pass(self) -> Pass | None:
+        return next((each for each in reversed(self.passes) if each.is_finished), None)
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether the statuses speak of this revision, and not of an earlier one."""
+        return any(each.revision == self.revision.number for each in self.records)
+
+    @cached_property
+    def base(self) -> PassRecord | None:
+        """What a fixes-only pass would continue from."""
+        return fixes_only_base(self.records, self.terms, self.revision.text_hash)
+
+    @property
+    def next_kind(self) -> PassKind:
+        return default_kind(self.budget, self.base)
+
+    @property
+    def keeps_drifting(self) -> bool:
+        return keeps_drifting(self.records)
+
+    @property
+    def at_bar(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.severity.meets(self.terms.bar)]
+
+    @property
+    def below_bar(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.severity.meets(self.terms.bar)]
+
+    @property
+    def tally(self) -> str:
+        return advice.tally([entry.status for entry in self.at_bar])
+
+    @property
+    def advice(self) -> list[str]:
+        statuses: list[Status] = [entry.status for entry in self.at_bar]
+        lines = [
+            advice.cause(statuses) if self.is_reviewed else "",
+            advice.back_and_forth([revision.text_hash for revision in self.revisions]),
+        ]
+        return [line for line in lines if line]
+
+    @property
+    def disagreements(self) -> list[str]:
+        """Where the last pass's reviewers said one thing and their own findings say another."""
+        last = self.last_pass
+        lines = []
+        for look in last.looks.all() if last else ():
+            found = any(
+                each.look_id == look.pk and Severity(each.severity).meets(self.terms.bar)
+                for entry in self.entries
+                for each in entry.sightings
+            )
+            if look.said_ship is found:
+                said = "ship, but reported" if found else "don't ship, but reported no"
+                lines.append(
+                    f"The reviewer ({look.name}) said {said} problems at the bar. "
+                    "The findings decide."
+                )
+        return lines
+
+    def entry(self, number: int) -> Entry:
+        """By its number, or by that of a finding merged into it."""
+        for entry in self.entries:
+            if number == entry.number or number in entry.aliases:
+                return entry
+        raise Refused(f"This document has no finding {finding_id(number)}.")
+
+
+def desk(document: Document) -> Desk:
+    # Passes before findings: a pass that lands in between then adds findings and no coverage.
+    # The other way round, its coverage without its findings would read as "ship".
+    passes = passes_of(document)
+    revision = document.latest_revision()
+    return Desk(document, revision, document.terms, passes, ledger.entries(revision))
+
+
+def desk_after(review_pass: Pass) -> Desk:
+    """The document as a finished pass left it, whatever has happened since."""
+    document, revision = review_pass.document, review_pass.revision
+    passes = [each for each in passes_of(document) if each.number <= review_pass.number]
+    entries = ledger.entries(revision, passes[-1] if passes[-1].applied else None)
+    return Desk(document, revision, review_pass.terms, passes, entries)

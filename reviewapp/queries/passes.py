@@ -1,0 +1,59 @@
+"""A document's passes, and what they have used of its budget."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Prefetch
+
+from reviewapp.core.budget import Budget, looks_used
+from reviewapp.core.coverage import PassKind, PassRecord, Reader
+from reviewapp.models import Document, Look, LookKind, Pass, PassState, Revision
+
+
+def passes_of(document: Document) -> list[Pass]:
+    """Oldest first, each with its looks and its revision, less the text."""
+    revisions = Prefetch("revision", Revision.objects.defer("text"))
+    rows = document.passes.select_related("base", "overrules", "requested_by__user")
+    return list(rows.prefetch_related("looks", revisions))
+
+
+def reader_of(looks: Iterable[Look]) -> Reader:
+    kinds = {look.kind for look in looks}
+    if kinds & {LookKind.MODEL, LookKind.PASTE}:
+        return Reader.MODEL
+    if LookKind.PERSON in kinds:
+        return Reader.PERSON
+    return Reader.CHECKS if kinds else Reader.NOBODY
+
+
+def records(passes: Iterable[Pass]) -> list[PassRecord]:
+    return [_record(each) for each in passes if each.applied]
+
+
+def _record(review_pass: Pass) -> PassRecord:
+    looks = list(review_pass.looks.all())
+    kind = PassKind(review_pass.kind)
+    # A fixes-only pass has no look when the text is its base's, so there is nothing to read.
+    nothing_to_read = kind is PassKind.FIXES_ONLY and not looks
+    return PassRecord(
+        number=review_pass.number,
+        revision=review_pass.revision.number,
+        text_hash=review_pass.revision.text_hash,
+        terms=review_pass.terms,
+        kind=kind,
+        reader=reader_of(looks),
+        sound=review_pass.state == PassState.DONE
+        and (nothing_to_read or any(look.sound for look in looks)),
+        flagged=any(look.flags for look in looks),
+        base=review_pass.base.number if review_pass.base else None,
+    )
+
+
+def flags_of(review_pass: Pass) -> list[str]:
+    raised = (flag["flag"] for look in review_pass.looks.all() for flag in look.flags)
+    return list(dict.fromkeys(raised))
+
+
+def budget_of(document: Document, applied: Sequence[PassRecord], pending: int = 0) -> Budget:
+    used = looks_used(applied) + pending
+    grants = [grant.looks_used for grant in document.grants.all()]
+    return Budget(document.budget + len(grants), used, granted=used in grants)

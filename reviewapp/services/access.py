@@ -1,0 +1,45 @@
+"""Who is acting, and what they may do."""
+
+from django.core import signing
+from django.db import IntegrityError, transaction
+
+from reviewapp.core.errors import Forbidden
+from reviewapp.models import Document, Member, Role, Team, User
+
+# Long enough to find the terminal again next week; a link left in a log is not good for ever.
+LINK_DAYS = 7
+_signer = signing.TimestampSigner(salt="sign-in")
+
+
+def require(actor: Member, role: Role, document: Document | None = None) -> None:
+    if document is not None and document.team_id != actor.team_id:
+        raise Forbidden("That document belongs to another team.")
+    if not actor.may(role):
+        raise Forbidden(f"This needs the {role} role, and yours is {actor.role}. Ask an admin.")
+
+
+def owner() -> Member:
+    """The installation's owner, who is made on first use."""
+    owners = Member.objects.select_related("user", "team").filter(owns_installation=True)
+    if found := owners.first():
+        return found
+    try:
+        with transaction.atomic():
+            user = User.objects.create_user("owner", name="Owner")
+            team = Team.objects.create(name="My team")
+            Member.objects.create(user=user, team=team, role=Role.ADMIN, owns_installation=True)
+    except IntegrityError:
+        pass  # Another process got there first.
+    return owners.get()
+
+
+def sign_in_token(member: Member) -> str:
+    return _signer.sign(str(member.user_id))
+
+
+def user_for_token(token: str) -> User | None:
+    try:
+        user_id = _signer.unsign(token, max_age=LINK_DAYS * 24 * 3600)
+    except signing.BadSignature:
+        return None
+    return User.objects.filter(pk=user_id, is_active=True).first()

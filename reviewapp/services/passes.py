@@ -1,0 +1,175 @@
+"""Asking for a pass, and calling one off. `running` does the work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from reviewapp.core import budget
+from reviewapp.core.coverage import PassKind, Reader
+from reviewapp.core.errors import NeedsReason, Refused, Stale
+from reviewapp.core.wording import listed
+from reviewapp.models import Action, Call, Document, Look, LookKind, Member, Pass, PassState
+from reviewapp.models.passes import IN_HAND
+from reviewapp.queries.desk import Desk, desk
+from reviewapp.queries.passes import budget_of, reader_of
+from reviewapp.services import audit
+from reviewapp.services.changing import changing, typed
+from reviewapp.services.running.leases import lease_end
+
+PASTE = LookKind.PASTE.value
+CHECKS = LookKind.CHECKS.value
+# Each is a paid call, and past a handful they mostly repeat each other.
+MOST_REVIEWERS = 8
+
+
+@dataclass(frozen=True)
+class Request:
+    # "paste", "checks", the name of one of the team's reviewers, or (for the installation's
+    # owner) any model. With none, the checks run and nothing counts as a look.
+    reviewers: Sequence[str] = ()
+    kind: PassKind | None = None  # None leaves it to the budget.
+    reason: str = ""
+    run_checks: bool = True
+    key: str = ""  # Requests with the same key start one pass between them.
+
+
+def start(document: Document, request: Request, *, actor: Member) -> Pass:
+    with changing(document, actor) as locked:
+        key = typed(request.key, "request's key", 64)
+        if key and (again := locked.passes.filter(request_key=key).first()):
+            return again
+        now = desk(locked)
+        looks = _looks(request, actor)
+        planned = Pass(run_checks=request.run_checks, request_key=key)
+        if reader_of(looks) is Reader.MODEL:
+            looks = _plan_sample(planned, looks, now, request)
+        return _queue(planned, looks, now, actor)
+
+
+def record_read(document: Document, *, actor: Member, seen: int) -> Pass:
+    """The actor has read revision `seen` to the end, which counts as a look."""
+    with changing(document, actor) as locked:
+        now = desk(locked)
+        if now.revision.number != seen:
+            raise Stale(f"Revision {now.revision.number} was added since. Read that one first.")
+        return _queue(Pass(), [Look(kind=LookKind.PERSON, name=str(actor))], now, actor)
+
+
+def overrule(flagged: Pass, *, actor: Member, reason: str) -> Pass:
+    """Accept a flagged pass's replies after all. They go through again, as a pass of their own."""
+    reason = typed(reason, "reason")
+    with changing(flagged.document, actor) as locked:
+        now = desk(locked)
+        looks = [look for look in flagged.looks.all() if look.flags]
+        if not looks or locked.passes.filter(overrules=flagged).exists():
+            raise Refused(f"Pass {flagged.number} has no flag that still stands.")
+        if flagged.revision_id != now.revision.pk or flagged.terms != now.terms:
+            raise Refused("The text, bar or brief has changed since that pass. Review it again.")
+        if not reason:
+            raise NeedsReason("Say why the flag is wrong. The reason appears in the report.")
+        calls = [list(look.calls.all()) for look in looks]
+        copies = [
+            Look(kind=k.kind, name=k.name, model=k.model, api_base=k.api_base, reviewer=k.reviewer)
+            for k in looks
+        ]
+        planned = Pass(kind=flagged.kind, base=flagged.base, overrules=flagged, reason=reason)
+        planned.run_checks, planned.state = flagged.run_checks, PassState.QUEUED
+        _queue(planned, copies, now, actor)
+        for copy, saved in zip(copies, calls, strict=True):
+            Call.objects.bulk_create(call.reused_by(copy) for call in saved)
+        summary = f"Overruled the flag on pass {flagged.number}"
+        audit.record(Action.FLAG_OVERRULED, summary, actor=actor, document=locked, reason=reason)
+        return planned
+
+
+def cancel(review_pass: Pass, *, actor: Member) -> None:
+    with changing(review_pass.document, actor) as locked:
+        current = locked.passes.get(pk=review_pass.pk)
+        if current.is_finished:
+            raise Refused(f"Pass {current.number} has already ended.")
+        _cancel(current, actor)
+
+
+def _cancel(review_pass: Pass, actor: Member) -> None:
+    review_pass.state, review_pass.finished = PassState.CANCELLED, timezone.now()
+    review_pass.lease = review_pass.progress = ""
+    review_pass.save()
+    summary = f"Cancelled pass {review_pass.number}"
+    audit.record(Action.PASS_CANCELLED, summary, actor=actor, document=review_pass.document)
+
+
+def _looks(request: Request, actor: Member) -> list[Look]:
+    if len(request.reviewers) > MOST_REVIEWERS:
+        raise Refused(f"A pass can have {MOST_REVIEWERS} reviewers at most.")
+    if CHECKS in request.reviewers and not request.run_checks:
+        raise Refused("The checks can't be both the reviewer and switched off. Choose one.")
+    looks = [_look(name, actor) for name in request.reviewers if name != CHECKS]
+    # Beside another reviewer the checks run as ever, but must not cover for it if it fails.
+    if request.reviewers and not looks:
+        return [Look(kind=LookKind.CHECKS, name=CHECKS)]
+    return looks
+
+
+def _look(name: str, actor: Member) -> Look:
+    name = typed(name, "reviewer's name", 200)
+    if name == PASTE:
+        return Look(kind=LookKind.PASTE, name=PASTE)
+    if saved := actor.team.reviewers.filter(name=name).first():
+        route = {"model": saved.model, "api_base": saved.api_base}
+        return Look(kind=LookKind.MODEL, name=name, reviewer=saved, **route)
+    if not name or not actor.owns_installation:
+        raise Refused(f"There is no reviewer called “{name}”. Choose one that is set up.")
+    return Look(kind=LookKind.MODEL, name=name, model=name)
+
+
+def _plan_sample(planned: Pass, looks: list[Look], now: Desk, request: Request) -> list[Look]:
+    """Hold a model's pass to the budget, and give the looks that it turns out to need."""
+    reason = typed(request.reason, "reason")
+    in_hand = sum(
+        each.state in IN_HAND
+        and each.kind == PassKind.FULL
+        and reader_of(each.looks.all()) is Reader.MODEL
+        for each in now.passes
+    )
+    standing = budget_of(now.document, now.records, pending=in_hand)
+    usual = budget.default_kind(standing, now.base)
+    kind = request.kind or (PassKind.FULL if reason and not now.keeps_drifting else usual)
+    budget.allow(kind, standing, now.base, reason)
+    planned.kind = kind
+    if kind is PassKind.FIXES_ONLY and now.base:
+        planned.base = next(each for each in now.passes if each.number == now.base.number)
+        if now.base.text_hash == now.revision.text_hash:
+            planned.notice = "This text has been reviewed already, so no model was asked."
+            return []
+    if now.keeps_drifting and not reason:
+        raise NeedsReason(
+            f"The last {budget.FLAGGED_IN_A_ROW} replies were flagged, so this reviewer may have "
+            "nothing more to say. Going on needs a reason, which goes in the report."
+        )
+    if now.keeps_drifting or (kind is PassKind.FULL and standing.is_spent):
+        planned.reason = reason or "No earlier look covers the present bar and brief."
+    return looks
+
+
+def _queue(planned: Pass, looks: list[Look], now: Desk, actor: Member) -> Pass:
+    # Passes apply in order, so one that waits for a reply would hold this one up for ever.
+    for each in now.passes:
+        if each.state == PassState.WAITING:
+            _cancel(each, actor)
+    planned.document, planned.revision, planned.requested_by = now.document, now.revision, actor
+    planned.number = len(now.passes) + 1
+    planned.bar, planned.scope, planned.brief = now.terms.bar, now.terms.scope, now.terms.brief
+    pasted = any(look.kind == LookKind.PASTE for look in looks)
+    planned.state = planned.state or (PassState.WAITING if pasted else PassState.QUEUED)
+    planned.lease_ends = lease_end()
+    planned.save()
+    for look in looks:
+        look.review_pass = planned
+        look.save()
+    by = listed([look.name for look in looks]) or "no reviewer"
+    summary = f"Asked for pass {planned.number}: {planned.kind}, with {by}"
+    audit.record(
+        Action.PASS_REQUESTED, summary, actor=actor, document=now.document, reason=planned.reason
+    )
+    return planned

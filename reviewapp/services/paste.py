@@ -1,0 +1,88 @@
+"""The reviewer that is a person's own chat assistant: show the prompt, take the reply."""
+
+from reviewapp.core import limits
+from reviewapp.core.drift import Judgement, classify
+from reviewapp.core.errors import Refused
+from reviewapp.core.grounding import Locator
+from reviewapp.core.hashing import sha256
+from reviewapp.core.storable import storable
+from reviewapp.core.vocabulary import Flag
+from reviewapp.llm.prompting import is_own_prompt
+from reviewapp.models import Action, Call, Look, LookKind, Member, Pass, PassState, Purpose, Role
+from reviewapp.services import access, audit
+from reviewapp.services.changing import changing
+from reviewapp.services.running.leases import lease_end
+from reviewapp.services.running.material import Material
+
+# A mix-up is with a document in recent use, and each one tried costs a read of its text.
+_OTHER_DOCUMENTS_TRIED = 10
+
+
+def awaited(review_pass: Pass) -> Look | None:
+    """The next look that has no reply yet."""
+    if review_pass.state != PassState.WAITING:
+        return None
+    return review_pass.looks.filter(kind=LookKind.PASTE, calls=None).first()
+
+
+def prompt_for(review_pass: Pass) -> str:
+    return Material(review_pass).whole_prompt().as_text()
+
+
+def take_reply(review_pass: Pass, reply: str, *, actor: Member) -> Pass:
+    """Store the reply. The pass is queued once every pasted look has one."""
+    access.require(actor, Role.EDITOR, review_pass.document)
+    reply = checked_reply(reply)
+    _check_document(classify(reply, review_pass.revision.text), review_pass)
+    prompt = prompt_for(review_pass)
+    with changing(review_pass.document, actor) as locked:
+        current = locked.passes.get(pk=review_pass.pk)
+        look = awaited(current)
+        if look is None:
+            if current.calls.filter(reply=reply).exists():
+                return current  # A double click.
+            raise Refused(
+                f"Pass {current.number} is no longer waiting for a reply. Start another review; "
+                "if the text is the same, you can paste this reply there."
+            )
+        call = Call.objects.create(
+            review_pass=current,
+            look=look,
+            purpose=Purpose.LOOK,
+            prompt_hash=sha256(prompt),
+            prompt=prompt,
+            reply=reply,
+        )
+        if awaited(current) is None:
+            current.state, current.lease_ends = PassState.QUEUED, lease_end()
+            current.save()
+        summary = f"Pasted a reply for pass {current.number}"
+        audit.record(Action.REPLY_PASTED, summary, actor=actor, document=locked, covers=[call])
+        return current
+
+
+def checked_reply(reply: str) -> str:
+    reply = storable(reply)
+    if len(reply.encode()) > limits.REPLY_BYTES:
+        raise Refused("The reply is larger than 1 MB, which is the limit. Paste only the answer.")
+    if is_own_prompt(reply):
+        raise Refused(
+            "That is Stet's prompt, not the reply to it. Paste the prompt into a new chat, then "
+            "bring back what your assistant answers. Nothing was spent."
+        )
+    return reply
+
+
+def _check_document(judged: Judgement, review_pass: Pass) -> None:
+    if all(raised.flag is not Flag.UNGROUNDED for raised in judged.flags):
+        return
+    quotes = [quote for claim in judged.reply.claims for quote in claim.quotes]
+    document = review_pass.document
+    others = document.team.documents.exclude(pk=document.pk).order_by("-changed")
+    for other in others[:_OTHER_DOCUMENTS_TRIED]:
+        locator = Locator(other.latest_revision().text)
+        if 2 * sum(bool(locator.find(quote)) for quote in quotes) > len(quotes):
+            raise Refused(
+                f"This reply quotes another document, “{other.name}”. Paste the reply to this "
+                "document's prompt. Nothing was spent."
+            )

@@ -1,0 +1,146 @@
+"""Setting up models as reviewers, and keeping their keys."""
+
+import base64
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils.crypto import salted_hmac
+
+from reviewapp.core.errors import Refused
+from reviewapp.llm import client, prompting
+from reviewapp.llm.values import Endpoint, ModelFailed
+from reviewapp.models import Action, Look, LookKind, Member, Reviewer, Role
+from reviewapp.services import access, audit
+from reviewapp.services.changing import typed
+
+# Tokens. Below this the instructions alone would not fit; above, the figure is a slip.
+_CONTEXT_RANGE = range(1024, 100_000_001)
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: str
+    name: str = ""
+    api_base: str = ""
+    key: str = field(default="", repr=False)  # Empty keeps the one that is stored.
+    context_tokens: int | None = None
+    is_default: bool = False
+
+
+def save(setup: Setup, *, actor: Member, reviewer: Reviewer | None = None) -> Reviewer:
+    reviewer = _filled(setup, actor, reviewer)
+    try:
+        with transaction.atomic():
+            others = actor.team.reviewers.exclude(pk=reviewer.pk)
+            reviewer.is_default = setup.is_default or not others.filter(is_default=True).exists()
+            if reviewer.is_default:
+                others.update(is_default=False)
+            reviewer.save()
+            audit.record(
+                Action.REVIEWER_SAVED,
+                f"Set up the reviewer {reviewer.name}",
+                actor=actor,
+                model=reviewer.model,
+                address=reviewer.api_base,
+                key_changed=bool(setup.key.strip()),
+            )
+    except IntegrityError:
+        raise Refused(f"There is already a reviewer called “{reviewer.name}”.") from None
+    return reviewer
+
+
+@transaction.atomic
+def remove(reviewer: Reviewer, *, actor: Member) -> None:
+    _require_admin(actor, reviewer)
+    audit.record(Action.REVIEWER_REMOVED, f"Removed the reviewer {reviewer.name}", actor=actor)
+    reviewer.delete()
+
+
+def try_connection(setup: Setup, *, actor: Member, reviewer: Reviewer | None = None) -> None:
+    """Send one short prompt with these settings, saved or not. `Refused` says what is wrong."""
+    tried = _filled(setup, actor, reviewer)
+    try:
+        reached = Endpoint(tried.model, tried.api_base, _key(tried), tried.context_tokens)
+        client.complete(reached, prompting.connection_test(), max_tokens=64)
+    except ModelFailed as failure:
+        raise Refused(str(failure)) from None
+
+
+def endpoint(look: Look) -> Endpoint:
+    """The way to a look's model. A key goes only to the address that it was entered for."""
+    reviewer = look.reviewer
+    if reviewer is None or (reviewer.model, reviewer.api_base) != (look.model, look.api_base):
+        return Endpoint(look.model, look.api_base)
+    return Endpoint(look.model, look.api_base, _key(reviewer), reviewer.context_tokens)
+
+
+def _require_admin(actor: Member, reviewer: Reviewer | None) -> None:
+    access.require(actor, Role.ADMIN)
+    if reviewer and reviewer.team_id != actor.team_id:
+        raise Refused("That reviewer belongs to another team.")
+
+
+def _filled(setup: Setup, actor: Member, stored: Reviewer | None) -> Reviewer:
+    _require_admin(actor, stored)
+    model, address = typed(setup.model, "model's name", 200), typed(setup.api_base, "address", 500)
+    name = typed(setup.name, "name", 200) or model
+    if not model:
+        raise Refused("Enter the model's name, as its provider writes it.")
+    if name.lower() in LookKind.values:
+        raise Refused(f"Stet uses the name “{name}” itself. Choose another.")
+    if address:
+        _check_address(address)
+    if setup.context_tokens is not None and setup.context_tokens not in _CONTEXT_RANGE:
+        raise Refused("The context is a number of tokens, at least 1,024. Leave it out if unsure.")
+    key = typed(setup.key, "key", 10_000)
+    encrypted = _cipher().encrypt(key.encode()).decode() if key else ""
+    if stored and stored.encrypted_key and not key:
+        if _destination(stored.model, stored.api_base) != _destination(model, address):
+            raise Refused(
+                "The stored key was entered for another provider or address, and Stet won't send "
+                "it elsewhere. Enter the key again, or add this as a new reviewer."
+            )
+        encrypted = stored.encrypted_key
+    return Reviewer(
+        pk=stored.pk if stored else None,
+        team=actor.team,
+        name=name,
+        model=model,
+        api_base=address,
+        encrypted_key=encrypted,
+        context_tokens=setup.context_tokens,
+    )
+
+
+def _check_address(address: str) -> None:
+    if not re.fullmatch(r"https?://[^\s/\[\]]+(/\S*)?|https?://\[[\da-fA-F:]+\]\S*", address):
+        raise Refused("The address should look like http://localhost:8080/v1.")
+    if "@" in urlsplit(address).netloc:
+        raise Refused(
+            "Take the password out of the address, which is shown, and enter it as the key."
+        )
+
+
+def _destination(model: str, address: str) -> str:
+    return address or model.partition("/")[0]
+
+
+def _cipher() -> Fernet:
+    secret = salted_hmac("reviewer-keys", "", settings.SECRET_KEY, algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(secret))
+
+
+def _key(reviewer: Reviewer) -> str:
+    if not reviewer.encrypted_key:
+        return ""
+    try:
+        return _cipher().decrypt(reviewer.encrypted_key).decode()
+    except InvalidToken:
+        raise ModelFailed(
+            f"The key for {reviewer.name} can't be read, because Stet's secret has changed. "
+            "Enter the key again in the reviewer's settings."
+        ) from None

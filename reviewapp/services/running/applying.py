@@ -1,0 +1,102 @@
+"""Writing a pass's outcome to the ledger, all of it or none."""
+
+from collections.abc import Sequence
+
+from django.db.models import Model
+from django.utils import timezone
+
+from reviewapp.core.lineage.values import Link, Outcome
+from reviewapp.models import Action, Finding, FindingEvent, Look, Pass, PassState, Sighting
+from reviewapp.models.findings import passages_to_json
+from reviewapp.queries.ledger import newest_event
+from reviewapp.queries.passes import flags_of
+from reviewapp.services import audit, placing
+from reviewapp.services.changing import changing
+from reviewapp.services.running.leases import Lease
+from reviewapp.services.running.tracing import Reported
+
+
+class LedgerMoved(Exception):
+    """A person decided something while the pass was being traced."""
+
+
+def apply(
+    lease: Lease,
+    review_pass: Pass,
+    looks: Sequence[Look],
+    reported: Sequence[Reported],
+    outcome: Outcome,
+    traced_at: int,
+) -> None:
+    with changing(review_pass.document, None) as locked:
+        lease.renew()
+        if newest_event(locked.pk) != traced_at:
+            raise LedgerMoved
+        keys = dict(locked.findings.values_list("number", "pk"))
+        fresh = sorted({link.finding for link in outcome.links} - keys.keys())
+        opened = Finding.objects.bulk_create(Finding(document=locked, number=n) for n in fresh)
+        keys |= {finding.number: finding.pk for finding in opened}
+        sightings = Sighting.objects.bulk_create(
+            _sighting(each, link, keys[link.finding], review_pass)
+            for each, link in zip(reported, outcome.links, strict=True)
+        )
+        events = FindingEvent.objects.bulk_create(
+            FindingEvent.of(event, keys[number]) for number, event in outcome.events
+        )
+        placing.place(review_pass.revision, {keys[n]: each for n, each in outcome.places.items()})
+        if (latest := locked.latest_revision()) != review_pass.revision:
+            placing.carry_over(review_pass.revision, latest)
+        for look in looks:
+            look.save(update_fields=_OUTCOME)
+        review_pass.applied, review_pass.last_event = True, newest_event(locked.pk)
+        errors = [look.error for look in looks]
+        _finish(review_pass, errors[0] if looks and all(errors) else "", [*sightings, *events])
+
+
+def give_up(lease: Lease, review_pass: Pass, error: str) -> None:
+    """End the pass as failed, leaving the ledger as it was."""
+    with changing(review_pass.document, None) as locked:
+        lease.renew()
+        _finish(locked.passes.get(pk=review_pass.pk), error, [])
+
+
+_OUTCOME = ("sound", "reply_kind", "flags", "said_ship", "requirements", "out_of_scope", "error")
+
+
+def _finish(review_pass: Pass, error: str, written: list[Model]) -> None:
+    review_pass.state = PassState.FAILED if error else PassState.DONE
+    review_pass.error, review_pass.finished = error, timezone.now()
+    review_pass.lease = review_pass.progress = ""
+    review_pass.save()
+    flags = ", ".join(flags_of(review_pass))
+    ending = "failed" if error else f"was flagged ({flags})" if flags else "finished"
+    audit.record(
+        Action.PASS_FINISHED,
+        f"Pass {review_pass.number} {ending}",
+        actor=None,
+        document=review_pass.document,
+        covers=[review_pass, *review_pass.looks.all(), *review_pass.calls.all(), *written],
+    )
+
+
+def _sighting(reported: Reported, link: Link, finding_id: int, review_pass: Pass) -> Sighting:
+    sighting, claim = reported.sighting, reported.sighting.claim
+    return Sighting(
+        finding_id=finding_id,
+        revision=review_pass.revision,
+        review_pass=review_pass,
+        look=reported.look,
+        source=sighting.source,
+        reviewer=reported.reviewer,
+        index=reported.index,
+        check_name=sighting.check,
+        check_key=sighting.key,
+        severity=claim.severity,
+        title=claim.title,
+        why=claim.why,
+        quotes=list(claim.quotes),
+        passages=passages_to_json(sighting.passages),
+        link_method=link.method,
+        link_version=link.version,
+        link_confidence=link.confidence,
+    )

@@ -1,0 +1,91 @@
+"""The claim that lets one worker at a time run a document's next pass."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from reviewapp.models import Pass, PassState
+from reviewapp.models.passes import IN_HAND
+
+log = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """The pass was cancelled, or another worker has taken it over."""
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.STET_LEASE_SECONDS)
+
+
+@dataclass(frozen=True)
+class Lease:
+    pass_id: int
+    token: str
+
+    @property
+    def held(self) -> QuerySet[Pass]:
+        return Pass.objects.filter(pk=self.pass_id, lease=self.token, state=PassState.RUNNING)
+
+    def renew(self, **changes: Any) -> None:
+        if not self.held.update(lease_ends=lease_end(), **changes):
+            raise LeaseLost
+
+    def say(self, progress: str) -> None:
+        self.renew(progress=progress)
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        done = threading.Event()
+        threading.Thread(target=self._beat, args=(done,), daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _beat(self, done: threading.Event) -> None:
+        while not done.wait(settings.STET_LEASE_SECONDS / 3):
+            try:
+                self.renew()
+            except LeaseLost:
+                return
+            except DatabaseError as error:
+                log.warning("Could not renew a lease: %s", type(error).__name__)
+            finally:
+                connection.close()
+
+
+def claim(document_id: UUID, through: int | None = None) -> Lease | None:
+    """Take the document's next pass, unless a live worker has it or it comes after `through`."""
+    first = Pass.objects.filter(document=document_id, state__in=IN_HAND).only("number").first()
+    if first is None or (through is not None and first.number > through):
+        return None
+    lease = Lease(first.pk, secrets.token_hex(16))
+    free = Q(state=PassState.QUEUED) | Q(state=PassState.RUNNING, lease_ends__lt=timezone.now())
+    taken = Pass.objects.filter(free, pk=first.pk).update(
+        state=PassState.RUNNING,
+        lease=lease.token,
+        lease_ends=lease_end(),
+        attempts=F("attempts") + 1,
+    )
+    return lease if taken else None
+
+
+def neglected() -> list[UUID]:
+    """Documents whose pass lost its worker, or never got one. Each is given once a lease."""
+    overdue = Pass.objects.filter(state__in=IN_HAND, lease_ends__lt=timezone.now())
+    documents = list(dict.fromkeys(overdue.order_by("id").values_list("document", flat=True)))
+    if documents:
+        overdue.filter(state=PassState.QUEUED).update(lease_ends=lease_end())
+    return documents

@@ -1,0 +1,47 @@
+"""What a pass works on: its document's texts, the checks' results and the edits."""
+
+from functools import cache, cached_property
+
+from reviewapp.core.alignment import align
+from reviewapp.core.checks import CHECKS, run_checks
+from reviewapp.core.claims import CheckResult
+from reviewapp.core.lineage.questions import Change
+from reviewapp.llm import prompting
+from reviewapp.llm.values import Prompt
+from reviewapp.models import Pass
+
+
+class Material:
+    def __init__(self, review_pass: Pass) -> None:
+        self.review_pass = review_pass
+        self.revision = review_pass.revision
+        self.text = self.revision.text
+        self.checks_run = frozenset(check.name for check in CHECKS if review_pass.run_checks)
+        self.text_of = cache(self._text_of)
+        self.results_of = cache(self._results_of)
+
+    @property
+    def results(self) -> tuple[CheckResult, ...]:
+        return self.results_of(self.revision.number)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The edits since the pass that a fixes-only pass continues from."""
+        base = self.review_pass.base
+        old = base.revision.text if base else self.text
+        edits = align(old, self.text).edits
+        return [Change(old[slice(*edit.old)], self.text[slice(*edit.new)]) for edit in edits]
+
+    def whole_prompt(self) -> Prompt:
+        terms = self.review_pass.terms
+        if self.review_pass.base_id:
+            return prompting.fixes_only(self.text, terms, self.results, self.changes)
+        return prompting.fresh_look(self.text, terms, self.results)
+
+    def _text_of(self, number: int) -> str:
+        if number == self.revision.number:
+            return self.text
+        return self.review_pass.document.revisions.values_list("text", flat=True).get(number=number)
+
+    def _results_of(self, number: int) -> tuple[CheckResult, ...]:
+        return run_checks(self.text_of(number)) if self.checks_run else ()

@@ -1,0 +1,98 @@
+"""A pass from its claim to its end."""
+
+import logging
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from uuid import UUID
+
+from django.db import InterfaceError, OperationalError
+
+from reviewapp.core.lineage.questions import Answer
+from reviewapp.core.lineage.trace import trace
+from reviewapp.core.wording import listed
+from reviewapp.llm.values import ModelFailed
+from reviewapp.models import Look, LookKind, Pass
+from reviewapp.queries.ledger import newest_event
+from reviewapp.services.running import applying, leases, tracing
+from reviewapp.services.running.asking import answers_to
+from reviewapp.services.running.calls import in_parallel
+from reviewapp.services.running.leases import Lease, LeaseLost
+from reviewapp.services.running.looking import take_look
+from reviewapp.services.running.material import Material
+
+log = logging.getLogger(__name__)
+
+# A pass that kills its worker must not do so for ever; one that is merely unlucky gets through.
+MOST_ATTEMPTS = 5
+OWN_FAULT = (
+    "Stet ran into a fault of its own during this pass. Your document and the replies are kept, "
+    "and no budget was used. Review again, and report the fault if it comes back."
+)
+_INTERRUPTED = (
+    f"This pass was interrupted {MOST_ATTEMPTS} times, so Stet gave it up. No budget was used. "
+    "Check that the server has memory and disk space to spare, then review again."
+)
+
+
+def work(document_id: UUID, through: int | None = None) -> None:
+    """Run the document's passes in order, until none is left or another worker has the next."""
+    while lease := leases.claim(document_id, through):
+        with lease.kept_alive(), suppress(LeaseLost):
+            _run_or_give_up(lease)
+
+
+def finish(review_pass: Pass) -> Pass:
+    """Run a queued pass here and now, or wait for whoever is running it."""
+    while True:
+        work(review_pass.document_id, through=review_pass.number)
+        current = Pass.objects.get(pk=review_pass.pk)
+        if current.is_finished:
+            return current
+        time.sleep(0.1)
+
+
+def _run_or_give_up(lease: Lease) -> None:
+    review_pass = Pass.objects.select_related("document", "revision").get(pk=lease.pass_id)
+    if review_pass.attempts > MOST_ATTEMPTS:
+        applying.give_up(lease, review_pass, _INTERRUPTED)
+        return
+    try:
+        _run(lease, review_pass)
+    except (LeaseLost, OperationalError, InterfaceError):
+        raise  # With the database away, the lease runs out and the pass is taken up again.
+    except Exception as error:
+        # Where it happened, but not the message, which may quote the document.
+        where = "".join(traceback.format_tb(error.__traceback__))
+        log.error("Pass %s failed with %s\n%s", review_pass.pk, type(error).__name__, where)
+        applying.give_up(lease, review_pass, OWN_FAULT)
+
+
+def _run(lease: Lease, review_pass: Pass) -> None:
+    material = Material(review_pass)
+    looks = list(review_pass.looks.select_related("reviewer"))
+    if models := [look.name for look in looks if look.kind == LookKind.MODEL]:
+        lease.say(f"Waiting for {listed(models)} to read the document.")
+    seen = in_parallel(lambda look: take_look(lease, look, material), looks)
+    lease.say("Following the findings into this revision.")
+    reported = tracing.reports(material, seen)
+    while True:
+        traced_at = newest_event(review_pass.document_id)
+        step = tracing.step_for(material, reported)
+        outcome = trace(step)
+        if outcome.questions and (look := _fit_to_ask(looks)):
+            lease.say(f"Asking {look.name} to re-check the earlier findings.")
+            answers: dict[str, Answer] = {}
+            try:
+                answers.update(answers_to(outcome.questions, lease, look))
+            except ModelFailed as failure:
+                review_pass.notice = f"The re-check failed, so some labels are inferred. {failure}"
+            outcome = trace(step, answers)
+        with suppress(applying.LedgerMoved):
+            return applying.apply(lease, review_pass, looks, reported, outcome, traced_at)
+
+
+def _fit_to_ask(looks: Sequence[Look]) -> Look | None:
+    """A model whose look was flagged has not earned the right to resolve anything."""
+    return next((look for look in looks if look.kind == LookKind.MODEL and look.sound), None)

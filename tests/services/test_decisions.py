@@ -1,0 +1,81 @@
+import pytest
+
+from reviewapp.core.errors import Forbidden, NeedsReason, Refused, Stale
+from reviewapp.core.verdict import Decision
+from reviewapp.core.vocabulary import Severity, Status
+from reviewapp.models import Member, Role, Team, User
+from reviewapp.services import decisions
+from tests.support.writer import about
+
+FIRST = "Ask for a refund within 30 days. We pay it by cheque.\n"
+SECOND = "Ask for a refund within 14 days. We pay it by cheque.\n"
+
+
+@pytest.fixture(autouse=True)
+def reviewed(writer):
+    writer.review(FIRST, about("within 30 days"))
+
+
+def test_letting_a_finding_stand_needs_a_reason_and_names_who(writer, owner):
+    with pytest.raises(NeedsReason):
+        writer.let_stand(1, "  ")
+    writer.let_stand(1, "The law says so.")
+    entry = writer.desk.entry(1)
+    assert (entry.status, entry.decision.actor) == (Status.DISMISSED, owner)
+    assert entry.state.cause.note == "Not a problem: The law says so."
+
+
+def test_what_was_let_stand_stays_so_until_it_is_rated_higher(writer):
+    writer.let_stand(1)
+    writer.review(FIRST, about("within 30 days"))
+    assert writer.statuses == {"F1": Status.DISMISSED}
+    writer.review(FIRST, about("within 30 days", severity="blocker"), reason="Once more.")
+    assert writer.statuses == {"F1": Status.REOPENED}
+
+
+def test_nobody_can_confirm_a_fix_of_text_that_has_not_changed(writer):
+    with pytest.raises(Refused, match="has not changed"):
+        writer.confirm(1)
+
+
+def test_nobody_can_confirm_a_fix_while_its_check_fails(writer):
+    writer.run(FIRST + "Call TBD.\n", by=["checks"])
+    writer.submit(SECOND + "Call TBD.\n")
+    with pytest.raises(Refused, match="still fails"):
+        writer.confirm(2)
+
+
+def test_a_confirmed_fix_comes_back_when_the_edit_is_undone(writer):
+    writer.review(SECOND)
+    writer.confirm(1)
+    assert writer.run(FIRST).verdict.decision is Decision.NO_SHIP
+    assert writer.statuses == {"F1": Status.REOPENED}
+
+
+def test_a_person_can_say_that_an_edit_did_not_fix_it(writer, owner):
+    writer.review(SECOND)
+    decisions.reopen(writer.target(1), actor=owner)
+    assert writer.statuses == {"F1": Status.STILL_OPEN}
+
+
+def test_rating_a_finding_below_the_bar_needs_a_reason(writer, owner):
+    with pytest.raises(NeedsReason):
+        decisions.rate(writer.target(1), Severity.MINOR, actor=owner)
+    decisions.rate(writer.target(1), Severity.MINOR, actor=owner, reason="Nobody is misled.")
+    assert writer.desk.verdict.decision is Decision.SHIP
+
+
+def test_a_decision_from_a_stale_page_is_not_applied(writer, owner):
+    seen = decisions.stamp(writer.desk.entry(1), writer.desk.revision)
+    writer.review(FIRST, about("within 30 days", severity="blocker"))
+    with pytest.raises(Stale):
+        decisions.let_stand(decisions.Target(writer.document, 1, seen), actor=owner, reason="Fine.")
+    assert writer.statuses == {"F1": Status.STILL_OPEN}
+
+
+@pytest.mark.parametrize(("role", "same_team"), [(Role.VIEWER, True), (Role.ADMIN, False)])
+def test_viewers_and_outsiders_decide_nothing(writer, owner, role, same_team):
+    team = owner.team if same_team else Team.objects.create(name="Other")
+    other = Member.objects.create(user=User.objects.create_user("other"), team=team, role=role)
+    with pytest.raises(Forbidden):
+        decisions.let_stand(writer.target(1), actor=other, reason="Fine.")

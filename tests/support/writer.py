@@ -1,0 +1,74 @@
+"""A writer's steps through the services, in few words."""
+
+import json
+
+from reviewapp.core.coverage import PassKind
+from reviewapp.queries.desk import desk
+from reviewapp.services import decisions, documents, passes, reviewers, submitting
+from reviewapp.services.revisions import Incoming
+from reviewapp.services.running import runner
+
+
+def about(*quotes, severity="major", title=None, why=None):
+    """One finding of a reply."""
+    subject = " and ".join(f"“{quote}”" for quote in quotes) or "the missing part"
+    return {
+        "severity": severity,
+        "title": title or f"Error in {subject}",
+        "why": why or f"A reader who relies on {subject} would be misled.",
+        "quotes": list(quotes),
+    }
+
+
+def reply(*findings):
+    return json.dumps({"ship": not findings, "findings": findings})
+
+
+class Writer:
+    def __init__(self, member, name="policy"):
+        self.member, self.name = member, name
+
+    @property
+    def document(self):
+        return self.member.team.documents.get(name=self.name)
+
+    @property
+    def desk(self):
+        return desk(self.document)
+
+    @property
+    def statuses(self):
+        return {entry.id: entry.status for entry in self.desk.entries}
+
+    def submit(self, text, *, reply=None, by=(), reason="", kind=None, checks=True, **settings):
+        """Queue a pass without running it."""
+        return submitting.submit(
+            Incoming.of_text(text),
+            documents.Settings(name=self.name, **settings),
+            passes.Request(by, kind and PassKind(kind), reason, checks),
+            actor=self.member,
+            reply=reply,
+        )
+
+    def run(self, text, **options):
+        runner.finish(self.submit(text, **options))
+        return self.desk
+
+    def review(self, text, *findings, **options):
+        """A full look at this text, from a pasted reply with these findings."""
+        return self.run(text, reply=reply(*findings), **options)
+
+    def set_up(self, model, name="scripted", **setup):
+        setup = reviewers.Setup(
+            **{"model": "scripted", "name": name, "api_base": model.url, **setup}
+        )
+        return reviewers.save(setup, actor=self.member)
+
+    def target(self, number):
+        return decisions.Target(self.document, number)
+
+    def confirm(self, number):
+        decisions.confirm_fix(self.target(number), actor=self.member)
+
+    def let_stand(self, number, reason="Agreed with the legal team."):
+        decisions.let_stand(self.target(number), actor=self.member, reason=reason)
