@@ -3,13 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from reviewapp.core.checks.cross_references import cross_references
+from reviewapp.core.checks.doubled_words import doubled_words
 from reviewapp.core.checks.placeholders import placeholders
 from reviewapp.core.checks.values import Check, Fault
 from reviewapp.core.claims import CheckResult, Claim, Passage
 from reviewapp.core.outline import Outline
 from reviewapp.core.vocabulary import Severity
 
-CHECKS: tuple[Check, ...] = (Check("placeholders", "Placeholders", Severity.MAJOR, placeholders),)
+# A new check is a function from an outline to faults, in a file of its own, and a line here.
+CHECKS: tuple[Check, ...] = (
+    Check("placeholders", "Placeholders", Severity.MAJOR, placeholders),
+    Check("cross-references", "Cross-references", Severity.MAJOR, cross_references),
+    Check("doubled-words", "Doubled words", Severity.MINOR, doubled_words),
+)
 
 
 def run_checks(text: str, *, off: Collection[str] = ()) -> tuple[CheckResult, ...]:

@@ -24,6 +24,10 @@ class Kept:
     claim: Claim
     passages: tuple[Passage, ...]
 
+    @property
+    def is_located(self) -> bool:
+        return any(passage.span for passage in self.passages)
+
 
 @dataclass(frozen=True)
 class Judgement:

@@ -1,0 +1,66 @@
+"""The same word twice in a row."""
+
+import re
+from collections.abc import Iterator
+
+from reviewapp.core.checks.values import Fault
+from reviewapp.core.outline import Outline
+from reviewapp.core.outline_lines import Form
+
+_DOUBLED = re.compile(
+    r"(?<![\w'’/.@#\\-])([^\W\d_]{1,40}+)(?:[ \u00a0]{1,2}|[ \t]*+\r?\n[ \t]*+)"
+    r"(?=(\1)(?![\w/@-]|['’.]\w))",
+    re.IGNORECASE,
+)
+_RIGHT_WHEN_DOUBLED = {
+    "English": "had that do her very really so no many much far long blah bla ha yes now there "
+    "bye hear tut knock chop hush night well ever can will",
+    "German": "die der das den dem sie ihr sehr ja nein sein haben werden wie",
+    "French": "nous vous très faire oui non si en",
+    "Spanish": "muy que sí casi como sobre para",
+    "Dutch, Italian, Portuguese": "dat je zijn het piano se",
+    "Fillers": "xx xxx xxxx",
+}
+_ALLOWED = {word for words in _RIGHT_WHEN_DOUBLED.values() for word in words.split()}
+# The first of these ends a phrase, and the second starts the next: "sign in in the morning".
+_ENDS_A_PHRASE = re.compile(
+    r"\b(?:(?:log|sign|check|opt|fill|hand|plug|turn|switch|mov|go|carr|com|tak|built)\w* "
+    r"(?:it |them )?(?:in|on)|wh\w+ (?:\w+ ){1,3}(?:is|was)|(?:referred|entitled|agreed) to"
+    r"|(?:thank|tell|told|give|show|assure|remind) you|(?:call|make|made|found|saw|use) it)$",
+    re.IGNORECASE,
+)
+_STARTS_A_SENTENCE = re.compile(r"(?:\A|[\n.!?:|>#*\"“(-])\s*$")
+_NEARBY = 40
+
+
+def doubled_words(outline: Outline) -> Iterator[Fault]:
+    for match in _DOUBLED.finditer(outline.prose):
+        if not _is_meant(match) and not _leaves_a_heading(match, outline):
+            word = match[1].lower()
+            yield Fault(
+                word,
+                f"Doubled word: “{match[1]} {match[2]}”",
+                f"“{match[2]}” is written twice in a row. Delete one, or write the word you meant.",
+                (match.start(), match.end(2)),
+            )
+
+
+def _is_meant(match: re.Match[str]) -> bool:
+    first, second, prose = match[1], match[2], match.string
+    nearby = max(0, match.start() - _NEARBY)
+    if first.lower() in _ALLOWED or (len(first) == 1 and second != "a"):
+        return True
+    # A capital marks a name ("Bora Bora") or another word ("wir essen Essen", "the Plan plan").
+    if not second.islower():
+        return True
+    if not first.islower() and not _STARTS_A_SENTENCE.search(prose, nearby, match.start()):
+        return True
+    return bool(_ENDS_A_PHRASE.search(prose, nearby, match.end(1)))
+
+
+def _leaves_a_heading(match: re.Match[str], outline: Outline) -> bool:
+    part = outline.part_at(match.start())
+    if "\n" not in match[0] or part is None or part.form is Form.ITEM or not part.title:
+        return False
+    on_first_line = outline.prose.find("\n", part.start, match.start()) < 0
+    return on_first_line and part.title.endswith(match[1])

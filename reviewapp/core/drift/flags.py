@@ -1,0 +1,63 @@
+"""Each flag, with what the writer is told."""
+
+from collections.abc import Sequence
+
+from reviewapp.core.drift.values import Kept, Raised
+from reviewapp.core.vocabulary import Flag, ReplyKind
+from reviewapp.core.wording import counted
+
+# Enough to recognise the place in the reply, and short enough to stand beside the flag.
+_SHOWN = 240
+
+EMPTY = "The reply is empty, so run the review again."
+REFUSAL = "The reviewer did not review the document, so try again or choose another reviewer."
+THE_PROMPT = "This is the prompt or its example answer, so bring back the reviewer's own reply."
+NO_REASON = "The reviewer says not to ship but lists no finding, so ask it what is wrong."
+UNMET = "The reviewer calls a requirement unmet but lists no finding, so ask it what is wrong."
+UNREADABLE = (
+    "The reply seems to name faults that could not be read as findings, so read it yourself or "
+    "ask for it again in the prompt's format."
+)
+
+
+def off_format(words: str, why: str) -> Raised:
+    return Raised(Flag.OFF_FORMAT, _shown(words), why)
+
+
+def drift(kind: ReplyKind, words: str) -> Raised:
+    if kind is ReplyKind.PRAISE:
+        why = "The reply compliments the document and names no fault, so it is not a review."
+        return Raised(Flag.PRAISE, _shown(words), why)
+    why = "The reply discusses, rewrites or adds to the document, but names no fault in it."
+    return Raised(Flag.PROSE, _shown(words), why)
+
+
+def truncated(reply: str) -> Raised:
+    why = "The review was cut off, so findings may be missing until you run it again."
+    return Raised(Flag.TRUNCATED, reply.strip()[-_SHOWN:], why)
+
+
+def ungrounded(claims: Sequence[Kept], *, quotes_guessed: bool) -> Raised | None:
+    """Raised if most quotes are not in the document."""
+    # In running text, quotation marks also go round the reviewer's own words, so they are held
+    # against it only where nothing in the finding was located.
+    lost = [
+        passage.text
+        for each in claims
+        if not (quotes_guessed and each.is_located)
+        for passage in each.passages
+        if passage.span is None
+    ]
+    quotes = sum(len(each.claim.quotes) for each in claims)
+    if 2 * len(lost) <= quotes:
+        return None
+    why = (
+        f"The document lacks {len(lost)} of the reply's {counted(quotes, 'quote')}, so check that "
+        "the reply is about this document and this revision."
+    )
+    return Raised(Flag.UNGROUNDED, _shown(" … ".join(lost)), why)
+
+
+def _shown(words: str) -> str:
+    words = words.strip()
+    return words if len(words) <= _SHOWN else words[: _SHOWN - 1] + "…"

@@ -1,0 +1,123 @@
+"""What one stretch of a reviewer's words shows: a fault, a place, a compliment, a wish."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from reviewapp.core.drift.patterns import pattern, plain, source
+from reviewapp.core.replies.entries import QUOTED
+
+_SCORE = re.compile(
+    r"(?<![\d/.,])(?:(?:[89]|1[01])(?:[.,]\d)? ?(?:/|out of|von|sur|de) ?10"
+    r"|(?:4[.,]\d|5) ?(?:/|out of) ?5|(?:9\d|100) ?/ ?100)(?![\d/])|\bA\+|[⭐★🎉👏🌟💯🏆]+"
+)
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_LIST_NUMBER = re.compile(r"^\W*\d{1,3}[.)]\s")
+_SUM = re.compile(r"\d ?[+×=≠] ?\D?\d|→|->")
+_NUMBERED_PLACE = re.compile(r"§|第.{1,4}[条节章節]")
+_LABEL = re.compile(r" (?:\d|[b-h]\b)")
+_MODAL = re.compile(r"\b(?:could|would|might|konnte\w*|ware|pourrai\w+|serait|podria\w*|seria)\b")
+_LOOKED_IN_VAIN = re.compile(
+    r"\b(?:check|look|search|scann)\w*(?: \w+){0,4} for [^.;]{0,200}?"
+    r"(?=found (?:no|none|nothing)\b)"
+)
+_SINCE_MENDED = re.compile(
+    r"(?:\b\w++ ){1,6}?(?:(?:has|have)(?: now| all)? been|(?:is|are|was|were)(?: now| all){0,2})"
+    r" (?:fixed|resolved|corrected|addressed|gone)\b"
+)
+_NEGATION = re.compile(r"\b(?:not|no|never|hardly|far from|nicht|pas|nao|niet)(?: \w+)? $")
+# Ordinary prose is about a quarter such words, and a terse finding far less.
+_COMMONEST_SHARE = 0.08
+
+
+@dataclass(frozen=True)
+class Signals:
+    """The counts are of distinct phrases, so that a repeated word weighs no more."""
+
+    text: str
+    words: int
+    faults: int
+    frictions: int
+    reservations: int
+    praise: int
+    approval: int
+    wishes: int
+    digressions: int
+    all_clear: bool
+    refuses: bool
+    checking: bool
+    hypothetical: bool
+    # It quotes something or names a numbered part.
+    pinpoints: bool
+    # It pinpoints, gives a figure, or at least speaks of a part of the document.
+    located: bool
+    figures: int
+
+    @property
+    def drift(self) -> int:
+        return self.praise + self.wishes + self.digressions
+
+
+def signals_in(text: str) -> Signals:
+    # Quoted words are the document's, and say nothing of what the reviewer thinks.
+    own, quotes = QUOTED.subn(" … ", _LIST_NUMBER.sub("", text))
+    own, scores = _SCORE.subn(" ", own)
+    said = plain(own)
+    left, all_clear = _without_denials(said)
+    places = list(pattern("places").finditer(said))
+    numbered = any(_LABEL.match(said, place.end()) for place in places)
+    pinpoints = bool(quotes or numbered or _NUMBERED_PLACE.search(said))
+    figures = len(set(_NUMBER.findall(said)))
+    return Signals(
+        text=text,
+        words=len(said.split()),
+        faults=_count("faults", left),
+        frictions=_count("frictions", pattern("praise").sub("", left)) + bool(_SUM.search(own)),
+        reservations=_count("reservations", said),
+        praise=_count("praise", said) + bool(scores),
+        approval=_count("approval", left),
+        wishes=_count("wishes", said),
+        digressions=_count("digressions", said),
+        all_clear=all_clear,
+        refuses=bool(pattern("refusals").search(said)) and not all_clear,
+        checking=bool(pattern("checking").search(said)),
+        hypothetical=bool(_MODAL.search(said)),
+        pinpoints=pinpoints,
+        located=pinpoints or bool(places or figures),
+        figures=figures,
+    )
+
+
+def is_well_known_language(text: str) -> bool:
+    """Whether the absence of any word for a fault can be trusted."""
+    said = plain(text)
+    return len(pattern("commonest").findall(said)) >= _COMMONEST_SHARE * max(len(said.split()), 1)
+
+
+def _count(kind: str, said: str) -> int:
+    return len(set(pattern(kind).findall(said)))
+
+
+def _without_denials(said: str) -> tuple[str, bool]:
+    """The words left once "no errors" and its like are out, and whether they gave the all-clear."""
+    left = _SINCE_MENDED.sub(" ", _LOOKED_IN_VAIN.sub(" ", said))
+    denials = [each[0] for each in _denial().finditer(left) if not _is_negated(each)]
+    cleared = not all(map(_is_negated, pattern("all_clear").finditer(left)))
+    left = _denial().sub(" ", left)
+    if cleared:
+        left = pattern("all_clear").sub(" ", left)
+    return left, cleared or any(pattern("problems").search(each) for each in denials)
+
+
+def _is_negated(match: re.Match[str]) -> bool:
+    """As in "not ready to publish" and "not without problems"."""
+    return bool(_NEGATION.search(match.string, max(0, match.start() - 30), match.start()))
+
+
+@cache
+def _denial() -> re.Pattern[str]:
+    fault = source("faults", "problems")
+    filler = r"(?: (?!(?:so|but|and|because|which|for)\b)\w++){0,3}?"
+    # "No errors, gaps or contradictions" goes on denying. "No errors, only a wrong date" does not.
+    more = r"(?:(?: \w++)?(?:,(?: \w++){1,2}?){0,4},? (?:or|nor|oder|noch|ou|ni|o)(?: \w++){0,2}?"
+    return re.compile(rf"{source('denials')}{filler} {fault}{more} {fault})?")
