@@ -53,7 +53,7 @@ def _moves_a_figure(
     shared = len(topic - figures(topic))
     if lost & (subject.figures - quoted):
         with_unit = any(a in lost for a, _ in subject.pairs & pairs_of(edit.here_words))
-        return near or with_unit or shared >= 2
+        return with_unit or shared >= 2 or (near and bool(shared or figures(edit.gained)))
     # The finding need not spell out the other figure if that now agrees with the quoted one.
     agrees = lost and figures(edit.gained) & quoted
     return bool(agrees) and shared >= 2 and Kind.CONFLICT in subject.kinds

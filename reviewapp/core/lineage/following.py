@@ -48,7 +48,9 @@ class Follower:
                 tuple(Passage(p.text, None) for p in self.finding.sightings[-1].passages)
             )
         if status is Status.DISMISSED:
-            return Followed(self._carried, rewrites=self._rewrites(self._last_seen))
+            placed = all(each.span for each in self._carried)
+            rewrites = () if placed else self._rewrites(self.state.last_true)
+            return Followed(self._carried, rewrites=rewrites)
         if by_check := self._by_check():
             return by_check
         return self._after_fix() if status is Status.RESOLVED else self._unconfirmed(answers)

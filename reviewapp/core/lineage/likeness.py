@@ -103,9 +103,11 @@ def _apart(x: _Reading, y: _Reading, wording: float) -> float:
     )
     if crossed or same_term:
         return 0.35 + wording
+    if x.focus and y.focus and not x.focus & y.focus and not a.figures & b.figures:
+        return 0.0
     if a.phrases & b.phrases and x.focus == y.focus:
         return 0.1 + wording
     tells_of_other = (a.terms & y.quoted) - x.quoted and (b.terms & x.quoted) - y.quoted
-    if tells_of_other and not (x.focus and y.focus and not a.figures & b.figures):
+    if tells_of_other:
         return wording + (0.1 if Kind.CONFLICT in both else 0)
     return min(wording, SAME - DOUBT / 2)

@@ -131,8 +131,10 @@ class Linker:
         spans = _spans(sighting.passages)
         sentences, terms = self._sentences(spans), subject_of(sighting.claim).terms
         near, distant = [], []
+        # A quote that is not in the text is no evidence that a fix failed.
+        barred = () if sighting.located else (Status.RESOLVED, Status.EDITED)
         for candidate in self._candidates.values():
-            if not _may_join(sighting, candidate):
+            if candidate.status in barred:
                 continue
             if sentences & candidate.sentences or sighting.claim in candidate.claims:
                 near.append(candidate)
@@ -184,11 +186,6 @@ class Linker:
 
     def _sentences(self, spans: Iterable[Span]) -> set[int]:
         return {number for span in spans for number in self._page.sentence_numbers(span)}
-
-
-def _may_join(sighting: Sighting, candidate: _Candidate) -> bool:
-    # A quote that is not in the text is no evidence that a fix failed.
-    return sighting.located or candidate.status not in (Status.RESOLVED, Status.EDITED)
 
 
 def _spans(passages: Iterable[Passage]) -> list[Span]:

@@ -2,6 +2,7 @@
 
 from reviewapp.core.lineage.bearing import Bearing
 from reviewapp.core.lineage.comparison import Comparison
+from reviewapp.core.lineage.terms import terms
 
 # Long enough to recognise the words, short enough for one line under a finding.
 _LONGEST = 70
@@ -37,7 +38,7 @@ def _differing(a: list[str], b: list[str]) -> tuple[str, str]:
     shortest = min(len(a), len(b)) - start - end
     if shortest == 0:
         start, end = max(0, start - 1), max(0, end - 1)
-    elif shortest == 1 and end and a[start][-1].isdigit():
+    elif shortest == 1 and end and a[start][-1].isdigit() and terms(a[start + 1]):
         end -= 1
     return " ".join(a[start : len(a) - end]), " ".join(b[start : len(b) - end])
 

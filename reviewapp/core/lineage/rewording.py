@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from reviewapp.core.lineage.comparison import Difference
 from reviewapp.core.lineage.subject import Kind, Subject, pairs_of, pointers
-from reviewapp.core.lineage.terms import figures, phrase, term, terms, terms_of, words
+from reviewapp.core.lineage.terms import figures, phrase, term, terms, terms_of
 
 # A sentence that gains or loses this many terms says more or less, not the same in other words.
 SUBSTANTIAL = 3
@@ -12,6 +12,11 @@ SUBSTANTIAL = 3
 _TIGHT_QUOTE = 3
 # A unit or a weekday stands within this many words of its figure.
 _REACH = 2
+# The share of the words a finding echoes from its quote that a mere rewording leaves in place.
+_MOSTLY = 0.75
+_CURED_BY_ADDING = {Kind.UNDEFINED, Kind.MISSING, Kind.UNSUPPORTED, Kind.VAGUE}
+# Small words that decide what a sentence promises or demands.
+_FORCE = {"must", "may", "shall", "should", "can", "could", "might", "will", "only", "all", "or"}
 
 
 class Effect(IntEnum):
@@ -25,25 +30,20 @@ def effect_on(subject: Subject, quote: str, edit: Difference, intact: bool) -> E
     """`intact` means that the edit is to the quote's sentence but outside the quote."""
     if not edit.there_text or _changes_what_is_named(subject, edit):
         return Effect.DECISIVE
-    kept = _named_in(subject, quote, edit.pinpoint) & edit.there_terms
+    kept = _faulty_words(subject, quote) & edit.there_terms
     if edit.negated:
-        return Effect.LIKELY if edit.pinpoint or not (kept or intact) else Effect.UNCLEAR
+        return Effect.LIKELY if edit.pinpoint else Effect.UNCLEAR
     if edit.pinpoint:
         return _effect_of_pinpoint(subject, quote, edit, intact, kept)
-    if edit.growth >= SUBSTANTIAL and (not intact or subject.kinds & _CURED_BY_ADDING):
+    if edit.growth >= SUBSTANTIAL and (subject.kinds & _CURED_BY_ADDING or not (intact or kept)):
         return Effect.LIKELY if edit.gained & subject.terms else Effect.UNCLEAR
-    if intact:
+    if intact or _keeps_the_fault(subject, quote, edit, kept):
         return Effect.HARMLESS
     named = subject.terms & terms(quote)
-    if kept and not named & edit.lost & (subject.names | _beside(edit, figures(kept))):
-        return Effect.HARMLESS
     unrelated = not edit.here_terms & edit.there_terms
     says_more = -edit.growth >= SUBSTANTIAL and len(named & edit.lost) > len(named) / 2
     new_figure = figures(edit.lost) & terms(quote)
     return Effect.LIKELY if unrelated or says_more or new_figure else Effect.UNCLEAR
-
-
-_CURED_BY_ADDING = {Kind.UNDEFINED, Kind.MISSING, Kind.UNSUPPORTED, Kind.VAGUE}
 
 
 def _changes_what_is_named(subject: Subject, edit: Difference) -> bool:
@@ -59,31 +59,66 @@ def _changes_what_is_named(subject: Subject, edit: Difference) -> bool:
     return gone and (edit.pinpoint or Kind.VAGUE not in subject.kinds)
 
 
-def _named_in(subject: Subject, quote: str, loosely: bool) -> frozenset[str]:
-    """The terms of the quote that the finding singles out."""
+def _faulty_words(subject: Subject, quote: str) -> frozenset[str]:
+    """The terms of the quote that the finding singles out as the fault, not just as its topic."""
     wording = phrase(quote)
-    named = subject.figures | subject.names | terms(" ".join(subject.pointers & pointers(quote)))
+    named = subject.figures | terms(" ".join(subject.pointers & pointers(quote)))
     named |= terms(" ".join(each for each in subject.phrases if each in wording))
-    if loosely:
-        named |= subject.title.union(*(subject.pairs & pairs_of(words(quote))))
+    if Kind.UNDEFINED in subject.kinds:
+        named |= subject.names | subject.title
+    if Kind.PLACEHOLDER in subject.kinds:
+        named |= terms(quote.partition("[")[2].partition("]")[0])
     return named & terms(quote)
+
+
+def _keeps_the_fault(subject: Subject, quote: str, edit: Difference, kept: frozenset[str]) -> bool:
+    named = subject.terms & terms(quote)
+    if named & edit.lost & subject.names:
+        return False
+    if kept:
+        return not _changes_unit(edit, kept)
+    if Kind.VAGUE in subject.kinds or figures(edit.lost | edit.gained) or _changes_force(edit):
+        return False
+    mostly = len(named) >= SUBSTANTIAL and len(named - edit.lost) >= _MOSTLY * len(named)
+    return mostly and not subject.title & (edit.lost | edit.gained)
 
 
 def _effect_of_pinpoint(
     subject: Subject, quote: str, edit: Difference, intact: bool, kept: frozenset[str]
 ) -> Effect:
     changed = terms_of(edit.lost_words + edit.gained_words)
-    if changed & subject.terms:
+    if changed & subject.terms or (_changes_force(edit) and not kept):
         return Effect.UNCLEAR if intact else Effect.LIKELY
     if intact:
         return Effect.HARMLESS
     if Kind.SPELLING in subject.kinds and not subject.phrases:
         return Effect.LIKELY
-    if len(terms(quote)) <= _TIGHT_QUOTE or changed & _beside(edit, figures(kept)):
+    beside = changed & _beside(edit, figures(kept))
+    if beside or len(terms(quote)) <= _TIGHT_QUOTE:
         return Effect.LIKELY if changed or not kept else Effect.UNCLEAR
     if kept and not subject.title_kinds & {Kind.VAGUE, Kind.UNSUPPORTED, Kind.REPEAT}:
         return Effect.HARMLESS
+    if _swaps_a_fact(edit) and subject.terms & terms(quote) and Kind.CONFLICT not in subject.kinds:
+        # The finding speaks of other words of the sentence, and never of this one.
+        return Effect.HARMLESS if subject.kinds & _CURED_BY_ADDING else Effect.UNCLEAR
     return Effect.LIKELY if figures(changed) or not changed else Effect.UNCLEAR
+
+
+def _changes_force(edit: Difference) -> bool:
+    return not _FORCE.isdisjoint(edit.lost_words + edit.gained_words)
+
+
+def _swaps_a_fact(edit: Difference) -> bool:
+    """Whether only figures, days or names were replaced."""
+    facts = (word[0].isdigit() or word.title() in edit.here_text for word in edit.lost_words)
+    return bool(edit.lost_words and edit.gained_words) and all(facts)
+
+
+def _changes_unit(edit: Difference, kept: frozenset[str]) -> bool:
+    """Whether a figure that stayed is now followed by a new word, and its old one is gone."""
+    was = {a for a, b in pairs_of(edit.here_words) if b in edit.lost}
+    now = {a for a, b in pairs_of(edit.there_words) if b in edit.gained}
+    return bool(figures(kept) & was & now)
 
 
 def _beside(edit: Difference, anchors: frozenset[str]) -> frozenset[str]:

@@ -62,6 +62,11 @@ _POINTER = re.compile(
     rf"(?:(?:,| and| or| und) (\d{{1,2}}(?:\.\d{{1,3}})*)\b)?",
     re.IGNORECASE,
 )
+# Words that any review uses, whatever it is about.
+_STOCK = terms(
+    "missing absent omitted nothing nowhere give gives given say says said state stated mention "
+    "mentioned tell told reader document text brief require required wrong incorrect error add"
+)
 # A title says what is wrong; the explanation also wanders into consequences.
 _TITLE_WEIGHT = 2
 
@@ -101,8 +106,8 @@ def subject_of(claim: Claim) -> Subject:
     text = f"{claim.title}.\n{claim.why}"
     said = words(_POINTER.sub(" ", text))
     # "Two deadlines" counts the faults; it names no figure of the text.
-    titled = terms_of(w for w in words(_POINTER.sub(" ", claim.title)) if w != "two")
-    stated = titled | terms(_POINTER.sub(" ", claim.why))
+    titled = terms_of(w for w in words(_POINTER.sub(" ", claim.title)) if w != "two") - _STOCK
+    stated = (titled | terms(_POINTER.sub(" ", claim.why))) - _STOCK
     return Subject(
         terms=stated,
         title=titled,

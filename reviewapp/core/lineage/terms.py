@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from reviewapp.core.comparable import comparable
+from reviewapp.core.comparable import UNSPACED, comparable
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # Scripts without spaces have no cheap word boundary, so every pair of characters is a word.
 _WORD = re.compile(
-    rf"(\d+(?:[.,:]\d+)*|[^\W\d_{_UNSPACED}]+(?:'t\b)?)|(?=([{_UNSPACED}]{{2}}))"
-    rf"|(?<![{_UNSPACED}])([{_UNSPACED}])"
+    rf"(\d+(?:[.,:]\d+)*|[^\W\d_{UNSPACED}]+(?:'t\b)?)|(?=([{UNSPACED}]{{2}}))"
+    rf"|(?<![{UNSPACED}])([{UNSPACED}])"
 )
 _LIST_NUMBER = re.compile(r"^[ \t#>*]*\d{1,3}(?:(?:\.\d{1,3})+\.?|[.)])[ \t*]+", re.MULTILINE)
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")

@@ -1,0 +1,138 @@
+import re
+
+import pytest
+
+from reviewapp.core.claims import CheckResult, Passage
+from reviewapp.core.lineage.questions import Answer, Change, Choice
+from reviewapp.core.lineage.recheck import accept_fix
+from reviewapp.core.lineage.trace import trace
+from reviewapp.core.vocabulary import Source
+from tests.support.library_rules import FINE, RULES, SUM, TERM, WEEKDAY, edited
+from tests.support.memory_ledger import MemoryLedger, claim
+
+FIXED = edited("by post", "by pigeon", edited("£9 in all", "£6 in all"))
+
+
+def yes(quote):
+    return lambda question: Answer(Choice.YES, quote)
+
+
+@pytest.fixture
+def ledger():
+    ledger = MemoryLedger()
+    ledger.review(RULES, SUM)
+    return ledger
+
+
+def test_nothing_is_asked_about_identical_text(ledger):
+    assert ledger.review(RULES).questions == ()
+
+
+def test_the_question_shows_the_edit_and_does_not_depend_on_the_sightings(ledger):
+    step = ledger.step(FIXED)
+    (question,) = trace(step).questions
+    assert question.changes[0] == Change(SUM.quotes[0], SUM.quotes[0].replace("9", "6"))
+    assert question in trace(ledger.step(FIXED, [FINE, TERM])).questions
+
+
+def test_a_yes_that_quotes_the_fix_resolves(ledger):
+    ledger.review(FIXED, answer=yes("cost £6 in all"))
+    assert (ledger[1].status, ledger[1].cause.source) == ("resolved", Source.MODEL)
+
+
+def test_a_yes_may_quote_what_was_deleted(ledger):
+    ledger.review(edited(SUM.quotes[0], ""), answer=yes(SUM.quotes[0]))
+    assert ledger.statuses == ["resolved"]
+
+
+@pytest.mark.parametrize(
+    "quote", ["", "cost £5 in all", "Three late tools", "Bring it back clean", "by pigeon"]
+)
+def test_a_yes_without_a_real_and_relevant_change_is_refused(ledger, quote):
+    ledger.review(FIXED, answer=yes(quote))
+    assert ledger.statuses == ["edited"]
+
+
+def test_the_fix_of_one_problem_does_not_resolve_its_neighbour():
+    ledger = MemoryLedger()
+    ledger.review(RULES, WEEKDAY, TERM)
+    ledger.review(edited("Friday", "Saturday"), answer=yes("From Saturday 2 May 2026"))
+    assert ledger.statuses == ["resolved", "still-open"]
+
+
+def test_being_reported_beats_a_yes(ledger):
+    again = claim(SUM.title, "Three tools at £2 each is not £8.", "cost £8 in all")
+    ledger.review(edited("£9", "£8"), again, answer=yes("cost £8 in all"))
+    assert ledger.statuses == ["still-open"]
+
+
+def test_a_no_keeps_it_open_in_later_passes(ledger):
+    ledger.review(FIXED, answer=lambda question: Answer(Choice.NO))
+    assert (ledger[1].status, ledger[1].cause.source) == ("still-open", Source.MODEL)
+    ledger.review(FIXED + "\nGoodbye.\n")
+    assert ledger.statuses == ["still-open"]
+
+
+def test_a_pasted_answer_is_held_to_the_same_rule(ledger):
+    about = SUM, ledger.passages(1)
+    assert accept_fix(Answer(Choice.YES, "£6 in all"), RULES, FIXED, *about)
+    assert not accept_fix(Answer(Choice.NO, "£6 in all"), RULES, FIXED, *about)
+    assert not accept_fix(Answer(Choice.YES, "by pigeon"), RULES, FIXED, *about)
+    assert accept_fix(Answer(Choice.YES, "by pigeon"), RULES, FIXED)
+    assert not accept_fix(Answer(Choice.YES, "£9 in all"), RULES, RULES)
+
+
+def blanks(text):
+    return tuple(
+        CheckResult(
+            "test",
+            each[0],
+            claim(f"Placeholder {each[0]}", "It was left in the text.", each[0]),
+            (Passage(each[0], each.span()),),
+        )
+        for each in re.finditer(r"\[\w+\]", text)
+    )
+
+
+NOTICE = "We open on 31 June at [time]. All are welcome."
+FILLED = NOTICE.replace("[time]", "noon")
+
+
+def test_a_check_resolves_and_reopens_its_own_finding():
+    ledger, seen = MemoryLedger(blanks), []
+    for text in (NOTICE, NOTICE + " Do come.", FILLED, NOTICE):
+        assert ledger.review(text).questions == ()
+        seen += ledger.statuses
+    assert seen == ["new", "still-open", "resolved", "reopened"]
+
+
+def test_a_check_that_did_not_run_resolves_nothing():
+    ledger = MemoryLedger(blanks)
+    ledger.review(NOTICE)
+    ledger.review(FILLED, checks=False)
+    assert ledger.statuses == ["edited"]
+
+
+@pytest.mark.parametrize(
+    ("before", "origin"), [(FILLED, "introduced"), ("Doors: [time].", "newly-sampled")]
+)
+def test_the_origin_of_a_checks_finding_comes_from_running_it_on_the_earlier_text(before, origin):
+    ledger = MemoryLedger(blanks)
+    ledger.review(before, checks=False)
+    ledger.review(NOTICE)
+    assert ledger.statuses == [origin]
+
+
+@pytest.mark.parametrize(
+    ("why", "status"),
+    [
+        ("The time is an unfilled placeholder.", "resolved"),
+        ("The time is a placeholder, and June has no day 31.", "edited"),
+    ],
+)
+def test_a_check_resolves_a_models_report_only_if_that_was_the_whole_complaint(why, status):
+    ledger = MemoryLedger(blanks)
+    ledger.review(NOTICE, claim("Placeholder for the time", why, "We open on 31 June at [time]."))
+    assert ledger.statuses == ["new"]
+    ledger.review(FILLED)
+    assert ledger.statuses == [status]
