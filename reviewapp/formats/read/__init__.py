@@ -1,7 +1,7 @@
 """Bytes to the text a reader sees.
 
-To add a format, have `identify` recognise it, turn its bytes into `blocks`, pass those to
-`markdown.write`, and name the reader in `_READERS`.
+To add a format, have `identify` recognise it, write a module whose `read(data)` turns its bytes
+into `blocks` and passes those to `markdown.write`, and name that module in `_READERS`.
 """
 
 from dataclasses import replace

@@ -23,6 +23,7 @@ _PICTURE = re.compile(
 _HTML = re.compile(
     r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta)[\s>]", re.I | re.S
 )
+_FLAT_XML = re.compile(r"<\?xml[^>]*>\s*<(?:\?mso-application|office:document|w:wordDocument)\s")
 _HEAD_BYTES = 4096
 
 
@@ -38,6 +39,8 @@ def identify(data: bytes) -> Kind:
     head = data[:_HEAD_BYTES].decode(wide_encoding(data) or "utf-8-sig", "replace")
     if head.lstrip().startswith("{\\rtf"):
         return Kind.RTF
+    if _FLAT_XML.match(head):
+        return Kind.FLAT_XML
     return Kind.HTML if _HTML.match(head) else Kind.TEXT
 
 

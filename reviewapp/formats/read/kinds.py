@@ -10,6 +10,7 @@ class Kind(Enum):
     ODT = auto()
     RTF = auto()
     HTML = auto()
+    FLAT_XML = auto()
     LEGACY_WORD = auto()
     LOCKED = auto()
     SPREADSHEET = auto()

@@ -21,8 +21,11 @@ _CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n"} 
     W + "noBreakHyphen": "-"
 }
 _GRAPHICS = {
-    **{"pic": "picture", "imagedata": "picture", "chart": "chart", "relIds": "diagram"},
-    **{"textpath": "WordArt shape"},
+    "pic": "picture",
+    "imagedata": "picture",
+    "chart": "chart",
+    "relIds": "diagram",
+    "textpath": "WordArt shape",
 }
 _RUN, _TEXT, _RUN_PROPERTIES = W + "r", W + "t", W + "rPr"
 _NOTICED = [W + name for name in ("rStyle", "vanish", "vertAlign", "strike", "dstrike")]

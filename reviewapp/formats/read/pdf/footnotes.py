@@ -1,6 +1,7 @@
 """Footnotes, lifted out so that they don't cut a sentence that runs on to the next page."""
 
 import re
+from collections import Counter
 
 from reviewapp.formats.read.blocks import RAISED, Footnote, Inline, Paragraph
 from reviewapp.formats.read.pdf.hyphens import Hyphens
@@ -15,7 +16,7 @@ _SMALLER = 0.95
 def lift(page: Page, parts: list[Line | Grid], size: float, hyphens: Hyphens) -> list[Line | Grid]:
     """Move to `page.notes` the small print that ends a column and whose number is cited."""
     kept: list[Line | Grid] = []
-    cited: set[str] = set()
+    cited: Counter[str] = Counter()
     notes: dict[str, list[str]] = {}
     note: list[str] | None = None
     lines = [part for part in parts if isinstance(part, Line)]
@@ -27,9 +28,15 @@ def lift(page: Page, parts: list[Line | Grid], size: float, hyphens: Hyphens) ->
         if isinstance(part, Line) and part.size < _SMALLER * size and _is_at_foot(part, body):
             opening = _OPENING.match(part.text)
             number = (opening[1] or opening[2].translate(RAISED)) if opening else ""
-            if opening and number in cited and number not in notes:
+            # With "m²" on the page as well as note 2, there is no telling which cites it.
+            if opening and cited[number] == 1 and number not in notes:
                 note = notes[number] = [part.text[opening.end() :]]
-            elif note and before and 0 < part.baseline - before.baseline < 2 * part.size:
+            elif (
+                note
+                and before
+                and not (opening and number in cited)
+                and 0 < part.baseline - before.baseline < 2 * part.size
+            ):
                 note.append(part.text)
             else:
                 note = None

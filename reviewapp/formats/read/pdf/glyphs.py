@@ -1,52 +1,35 @@
 """From PDFium's characters to lines. It is asked once a word, since each call is costly."""
 
-import ctypes
-import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
-
-import pypdfium2.raw as pdfium
+from typing import Any
 
 from reviewapp.formats.read.blocks import RAISED
-from reviewapp.formats.read.pdf.lines import Line
+from reviewapp.formats.read.pdf.characters import Characters, Face
+from reviewapp.formats.read.pdf.lines import RIGHT_TO_LEFT, Line
 
 # PDFium gives a line-end hyphen as one of these two, with no line break after it.
-_WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
-_DIGIT = re.compile("[0-9]")
+_WORD = re.compile("[^\\s\u200b\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
+_DIGITS = re.compile("[0-9]+")
 _NUMERIC = re.compile("[-+−]?[0-9,]*")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|(?:cm|sf|ec)(?:ss)?bx|cmb\d", re.I)
-_FIXED_PITCH = re.compile(rb"mono(?!type)|courier|consol|menlo|(?:cm|sf|ec)(?:sl)?tt", re.I)
 _LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
+# TeX's bitmap fonts name no letters, but its two encodings keep the ligatures in known places.
+_TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
+_TEX_LIGATURE = re.compile("[\x0b\x0c\x0e\x0f\x1b-\x1f](?:(?=[a-z]{2})|(?<=[A-Za-z][a-z].))")
 _UNMAPPED = re.compile("[\x00-\x1f\x80-\x9f]")
 # Older TeX draws an accent and its letter apart. Only these letters, or "don´t" would gain one.
 _ACCENT = re.compile("[¨´ˆ˜][aeiouıAEIOU]|˜[nN]|¸[cC]|ˇ[cszreCSZ]")
 _COMBINING = dict(zip("¨´ˆ˜¸ˇ", "\u0308\u0301\u0302\u0303\u0327\u030c", strict=True))
 # In ems. Columns and cells are about one apart. A loose line's pieces are put together later.
-_WIDE_GAP = 0.9
+_WIDE_GAP = 0.8
 # In ems. Narrower than any space, wider than kerning.
 _TOUCHING = 0.12
-_NEARLY_WHITE = 245
-
-# As a plain number, an object's address can key a cache.
-_object_at = ctypes.cast(
-    pdfium.FPDFText_GetTextObject, ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
-)
-
-
-class Face(NamedTuple):
-    size: float
-    bold: bool
-    fixed_pitch: bool
-    turn: int | None
-    """Quarter turns anticlockwise, or None for a slant."""
-    inkless: bool
-    """White or unpainted, so it shows only if something lies behind it."""
+# Bounds the work on a page that is one unbroken run of digits.
+_LONGEST_WORD = 200
 
 
 @dataclass(slots=True)
@@ -66,12 +49,11 @@ def turned(x: float, y: float, turn: int | None) -> tuple[float, float]:
 
 class Glyphs:
     def __init__(self, text_page: Any, page_number: int) -> None:
-        self._page = text_page
         self._number = page_number
-        self._faces: dict[int | None, Face] = {}
-        self._fonts: dict[bytes, tuple[bool, bool]] = {}
-        self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
-        self._text = self._characters()
+        self._characters = Characters(text_page)
+        self._text = _TEX_LIGATURE.sub(
+            lambda code: _TEX_LIGATURES[code[0]], self._characters.text()
+        )
 
     def stretches(self) -> Iterator[Stretch]:
         """In the order in which the page draws them."""
@@ -81,15 +63,19 @@ class Glyphs:
         for start, end, face in self._words():
             word = self._text[start:end]
             left, right, baseline = self._place(word, start, face)
+            if not word.isalpha() and face.turn == 0:
+                word = self._with_superior_figures(word, start, baseline, face.size)
             if current and _goes_on(current, face, word, left, right, baseline):
                 line = current.line
                 between = self._text[current.last + 1 : start]
-                touching = abs(left - line.right) < _TOUCHING * line.size and " " not in between
-                if between and not touching:
+                if " " in between or (between and abs(left - line.right) > _TOUCHING * line.size):
                     word = " " + word
                 if face.size != line.size:
                     word = _resize(line, words, word, face, baseline)
-                line.left, line.right = min(line.left, left), max(line.right, right)
+                if right > line.right:
+                    line.right = right
+                if left < line.left:
+                    line.left = left
                 current.last = end - 1
             else:
                 if current:
@@ -103,92 +89,51 @@ class Glyphs:
 
     def bounds(self, stretch: Stretch) -> tuple[float, float, float, float]:
         """Left, bottom, right and top in the page's own coordinates."""
-        xs, ys = [], []
-        for index in (stretch.first, stretch.last):
-            pdfium.FPDFText_GetLooseCharBox(self._page, index, self._box)
-            xs += [self._box.left, self._box.right]
-            ys += [self._box.bottom, self._box.top]
+        corners = self._characters.corners(stretch.first) + self._characters.corners(stretch.last)
+        xs, ys = zip(*corners, strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
-    def _characters(self) -> str:
-        """One character for each of PDFium's indexes."""
-        count = max(pdfium.FPDFText_CountChars(self._page), 0)
-        units = (ctypes.c_ushort * (2 * count + 1))()
-        written = pdfium.FPDFText_GetText(self._page, 0, count, units)
-        text = bytes(units)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
-        if len(text) == count:
-            return text
-        codes = (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
-        return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-
     def _words(self) -> Iterator[tuple[int, int, Face]]:
+        face_at = self._characters.face
         for word in _WORD.finditer(self._text):
             start, end = word.span()
-            if word[0].isalpha() or not _DIGIT.search(word[0]):
-                yield start, end, self._face(start)
+            if word[0].isalpha() or not _DIGITS.search(word[0]):
+                yield start, end, face_at(start)
                 continue
             # A raised number is set in a face of its own, hard against its word.
-            for face, group in groupby(range(start, end), self._face):
+            for face, group in groupby(range(start, end), face_at):
                 indexes = list(group)
                 yield indexes[0], indexes[-1] + 1, face
 
     def _place(self, word: str, start: int, face: Face) -> tuple[float, float, float]:
-        box = self._box
-        pdfium.FPDFText_GetCharOrigin(self._page, start, self._x, self._y)
-        pdfium.FPDFText_GetLooseCharBox(self._page, start + len(word) - 1, box)
-        if face.turn == 0 and word.isascii():
-            return self._x.value, box.right, -self._y.value
-        origin, baseline = turned(self._x.value, self._y.value, face.turn)
-        edges = [origin, *self._edges(face)]
-        if _RIGHT_TO_LEFT.search(word):
-            pdfium.FPDFText_GetLooseCharBox(self._page, start, box)
-            edges += self._edges(face)
-        return min(edges), max(edges), baseline
+        last = start + len(word) - 1
+        x, y, right = self._characters.reach(start, last)
+        if face.turn == 0 and (word.isascii() or not RIGHT_TO_LEFT.search(word)):
+            return x, right, -y
+        corners = self._characters.corners(start) + self._characters.corners(last)
+        edges = [turned(*corner, face.turn)[0] for corner in corners]
+        return min(edges), max(edges), turned(x, y, face.turn)[1]
 
-    def _edges(self, face: Face) -> list[float]:
-        corners = ((self._box.left, self._box.bottom), (self._box.right, self._box.top))
-        return [turned(x, y, face.turn)[0] for x, y in corners]
-
-    def _face(self, index: int) -> Face:
-        address = _object_at(self._page, index)
-        if (face := self._faces.get(address)) is None:
-            face = self._faces[address] = self._read_face(index, address)
-        return face
-
-    def _read_face(self, index: int, address: int | None) -> Face:
-        matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
-        pdfium.FPDFText_GetMatrix(self._page, index, matrix)
-        pdfium.FPDFText_GetFontInfo(self._page, index, name, len(name), None)
-        font = name.value
-        if font not in self._fonts:
-            self._fonts[font] = bool(_BOLD.search(font)), bool(_FIXED_PITCH.search(font))
-        size = pdfium.FPDFText_GetFontSize(self._page, index)
-        quarters = math.atan2(matrix.b * size, matrix.a * size) / (math.pi / 2)
-        size = abs(size) * math.hypot(matrix.c, matrix.d)
-        if not font and size < 2:
-            # A bitmap font keeps its scale to itself, so only its glyphs tell how large it is.
-            size = 10
-        if not math.isfinite(size + quarters):
-            return Face(0, False, False, None, False)
-        turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else None
-        return Face(round(size, 1), *self._fonts[font], turn, self._is_inkless(index, address))
-
-    def _is_inkless(self, index: int, address: int | None) -> bool:
-        mode = pdfium.FPDFTextObj_GetTextRenderMode(
-            ctypes.cast(address or 0, pdfium.FPDF_PAGEOBJECT)
-        )
-        if mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
-            return True
-        red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
-        known = pdfium.FPDFText_GetFillColor(self._page, index, red, green, blue, alpha)
-        white = min(red.value, green.value, blue.value) >= _NEARLY_WHITE
-        return bool(known) and (white or not alpha.value)
+    def _with_superior_figures(self, word: str, start: int, baseline: float, size: float) -> str:
+        """Some fonts have raised digits of their own, which claim the text's size and baseline."""
+        for digits in _DIGITS.finditer(word[:_LONGEST_WORD]):
+            for index in reversed(range(*digits.span())):
+                if (
+                    not 0.2
+                    < (self._characters.lowest_ink(start + index) + baseline) / (size or 1)
+                    < 0.6
+                ):
+                    break
+                word = word[:index] + word[index].translate(RAISED) + word[index + 1 :]
+        return word
 
 
 def _goes_on(
     stretch: Stretch, face: Face, word: str, left: float, right: float, baseline: float
 ) -> bool:
     line = stretch.line
+    if face is stretch.face and baseline == line.baseline and 0 < left - line.right < face.size / 2:
+        return True
     em = max(line.size, face.size)
     if face.turn != stretch.face.turn or face.inkless != stretch.face.inkless:
         return False
@@ -217,9 +162,13 @@ def _resize(line: Line, words: list[str], word: str, face: Face, baseline: float
 def _finished(stretch: Stretch, words: list[str], faces: list[Face]) -> Stretch:
     line = stretch.line
     line.text = _mended("".join(words))
-    line.bold = all(face.bold for face in faces if face.size == line.size)
-    line.fixed_pitch = all(face.fixed_pitch for face in faces)
-    if any(face.size != line.size for face in faces):
+    used = set(faces)
+    line.bold = all(face.bold for face in used if face.size == line.size)
+    line.fixed_pitch = all(face.fixed_pitch for face in used)
+    if line.fixed_pitch and line.text == "o":
+        # Word's second-level bullet is this letter in Courier.
+        line.text = "◦"
+    if any(face.size != line.size for face in used):
         sizes: Counter[float] = Counter()
         for word, face in zip(words, faces, strict=True):
             sizes[face.size] += len(word)

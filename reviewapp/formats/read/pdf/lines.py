@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from reviewapp.formats.read.blocks import Footnote
 
 BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶"
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _NUMBER = r"(?:[0-9]{1,3}|[a-zA-Z]|[ivx]{2,6}|[IVX]{2,6})"
 LABEL = re.compile(
     rf"(?P<bullet>[{BULLETS}]|[-–*\uf000-\uf0ff](?= |$))"
     rf"|(?:\({_NUMBER}\)|{_NUMBER}[.)]|[0-9]{{1,2}}(?:\.[0-9]{{1,2}})+\.?)(?= |$)"
 )
+_STOP = re.compile(r"[.!?:;。！？：…][\"'”’»)\]⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 
 
 @dataclass(slots=True)
@@ -63,6 +65,10 @@ class Page:
     hidden_text: bool = False
     notes: dict[str, Footnote] = field(default_factory=dict)
     """Its footnotes, by the raised number that cites each."""
+
+
+def ends_sentence(line: Line) -> bool:
+    return bool(_STOP.search(line.text[-8:]))
 
 
 def usual_size(lines: Iterable[Line]) -> float:

@@ -15,6 +15,8 @@ from reviewapp.formats.read.pdf.lines import LABEL, Line, Page
 _MARGIN = 0.2
 # Word processors begin the text an inch or so down, so what lies outside that needs less proof.
 _OUTER_MARGIN = 0.075
+# With one page there is nothing to compare. Only a browser's or printer's small print is out here.
+_RIM = 0.04
 _DEEPEST_HEADER = 4
 # In ems between baselines. Lines of one paragraph are closer, unless it is double-spaced.
 _APART = 1.7
@@ -62,6 +64,10 @@ def strip(pages: list[Page], body_size: float) -> bool:
     _mark_recurring(rows, len(pages), body_size)
     _mark_numbers(edges, body_size)
     _mark_same_slot(rows, body_size)
+    if len(pages) == 1:
+        for row in rows:
+            small = row.lines[0].size < body_size
+            row.running |= small and row.apart and row.depth < _RIM * row.page.height
     gone = [row for edge in edges for row in _removable(edge)]
     lines = {id(line) for row in gone for line in row.lines}
     for page in pages:

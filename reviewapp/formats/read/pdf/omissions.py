@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import groupby
 
 from reviewapp.formats.read import refusals
-from reviewapp.formats.read.pdf.lines import Page
+from reviewapp.formats.read.pdf.lines import RIGHT_TO_LEFT, Page
 from reviewapp.formats.read.reading import counted
 
 # A scanner's stamp or a filing number is all the text that a scanned page has.
@@ -37,16 +37,19 @@ def notes(pages: list[Page], had_headers: bool) -> tuple[str, ...]:
     unread = sum((page.unread for page in pages if not _is_scanned(page)), Counter[str]())
     comments = unread.pop("comment", 0)
     listed = ", ".join(counted(count, noun) for noun, count in sorted(unread.items()))
-    unreadable = len(_UNREADABLE.findall(_text(pages)))
+    text = _text(pages)
+    unreadable = len(_UNREADABLE.findall(text))
     found = {
         f"This PDF is partly scanned or drawn: little or no text could be read on "
         f"{_page_list(scanned)}. If there are words there, they won't be reviewed. "
         "Upload the Word file, or run it through text recognition first.": scanned,
         f"Not read: {listed}.": listed,
-        "This file has hidden text, which was left out. Anyone you send the file to can "
-        "still reveal it.": any(page.hidden_text for page in pages),
-        f"This PDF doesn't say which letters or symbols it draws in {counted(unreadable, 'place')}. "
+        "This file has hidden text (invisible, tiny or off the page), which was left out. "
+        "Anyone you send the file to can still reveal it.": any(page.hidden_text for page in pages),
+        f"The mark \ufffd stands for {counted(unreadable, 'unreadable character')}. "
         "Upload the Word file if they matter.": unreadable,
+        "Right-to-left text often comes out of a PDF in the wrong order. Check the preview, or "
+        "upload the Word file.": RIGHT_TO_LEFT.search(text),
         f"Left out: {counted(comments, 'comment')}.": comments,
         "Page headers and footers were left out.": had_headers,
     }

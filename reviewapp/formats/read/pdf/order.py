@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from reviewapp.formats.read.pdf import tables
-from reviewapp.formats.read.pdf.lines import Grid, Line
+from reviewapp.formats.read.pdf.lines import RIGHT_TO_LEFT, Grid, Line, ends_sentence
 
 # Fewer lines side by side than this, or fewer words in them, could as well be a table.
 _COLUMN_LINES = 4
@@ -41,10 +41,11 @@ class _Area:
 def arranged(lines: list[Line]) -> list[Line | Grid]:
     """One page's lines and tables in reading order, with `short` and `inset` worked out."""
     areas = _areas(tables.found(_unwoven(lines)))
+    page_right = max((area.right for area in areas), default=0)
     for area in areas:
-        _measure(area, max(other.right for other in areas[:_MOST_AREAS]))
+        _measure(area, page_right)
     if len(areas) <= _MOST_AREAS:
-        leftwards = sum("\u0590" <= line.text[0] <= "\u08ff" for line in lines) * 2 > len(lines)
+        leftwards = sum(bool(RIGHT_TO_LEFT.match(line.text)) for line in lines) * 2 > len(lines)
         areas = _sorted(areas, leftwards)
     return [part for area in areas for part in area.parts]
 
@@ -127,13 +128,15 @@ def _measure(area: _Area, page_right: float) -> None:
         if not others or edge - others[-1] > 4 * line.size:
             # No two lines end together, so none of them need have reached the margin.
             edge = page_right
-        following = lines[index + 1] if index + 1 < len(lines) else None
-        line.short = edge - line.right > _first_word(following) + 1.5 * line.size
+        if index + 1 < len(lines):
+            word = _first_word(lines[index + 1])
+        else:
+            # The next word is in another column. In mid-sentence, assume it is a long one.
+            word = (2 if ends_sentence(line) else 6) * line.size
+        line.short = edge - line.right > word + 1.5 * line.size
         line.inset = line.left - min(other.left for other in near)
 
 
-def _first_word(line: Line | None) -> float:
-    if line is None:
-        return 30
+def _first_word(line: Line) -> float:
     letters = len(line.text.partition(" ")[0]) if line.text[0] < "\u2e80" else 1
     return (line.right - line.left) * letters / len(line.text)

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from reviewapp.formats.read.pdf.hyphens import HYPHENS
-from reviewapp.formats.read.pdf.lines import LABEL, Grid, Line
+from reviewapp.formats.read.pdf.lines import LABEL, Grid, Line, ends_sentence
 
-_STOP = re.compile(r"[.!?:;。！？：…][\"'”’»)\]⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4} ?\w{1,5}$")
 # In ems, where the document has no wrapped lines to show its own spacing.
 _USUAL_PITCH = 1.3
@@ -21,16 +20,13 @@ def grouped(parts: list[Line | Grid]) -> list[list[Line] | Grid]:
     for part in parts:
         group = groups[-1] if groups else None
         if isinstance(part, Grid):
-            groups.append(part)
+            if not (isinstance(group, Grid) and _extend(group, part)):
+                groups.append(part)
         elif isinstance(group, list) and _continues(group, part, pitches):
             group.append(part)
         else:
             groups.append([part])
     return groups
-
-
-def ends_sentence(line: Line) -> bool:
-    return bool(_STOP.search(line.text[-8:]))
 
 
 def runs_on(before: Line, line: Line) -> bool:
@@ -39,6 +35,17 @@ def runs_on(before: Line, line: Line) -> bool:
         return False
     broken = before.text[-1] in HYPHENS and before.text[-2:-1].isalpha()
     return broken or (line.text[0].islower() and not ends_sentence(before))
+
+
+def _extend(table: Grid, rest: Grid) -> bool:
+    """Add the part of a table that is on the next page, less its repeated heading row."""
+    width = len(table.rows[0])
+    last_page = max(line.page for cell in table.rows[-1] for line in cell)
+    if width == 1 or width != len(rest.rows[0]) or rest.lines[0].page != last_page + 1:
+        return False
+    first, again = ([[line.text for line in cell] for cell in t.rows[0]] for t in (table, rest))
+    table.rows += rest.rows[1:] if first == again else rest.rows
+    return True
 
 
 def _pitches(lines: list[Line]) -> dict[float, float]:

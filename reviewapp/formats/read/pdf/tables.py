@@ -48,7 +48,8 @@ def _is_beside(cell: list[Line], line: Line) -> bool:
 
 def _is_under(row: _Row, line: Line) -> bool:
     last = row[-1][-1]
-    close = 0 < line.baseline - last.baseline < 1.6 * line.size
+    # Further down it may start the next row, unless it plainly goes on a double-spaced sentence.
+    close = 0 < line.baseline - last.baseline < (2.8 if line.text[0].islower() else 1.6) * line.size
     return close and last.overlaps(line) and all(each.right < line.left for each in row[-2])
 
 
@@ -59,10 +60,24 @@ def _first_cell(rows: list[_Row], line: Line) -> int:
         if len(row) > 1 or first.right >= line.left:
             break
         if first.is_level_with(line):
-            return height
+            return _with_upper_half(rows, height)
         if first.baseline < line.baseline:
             break
     return 0
+
+
+def _with_upper_half(rows: list[_Row], height: int) -> int:
+    """A neighbour that is centred on the cell is level with its middle line, not its first."""
+    whole = rows[1 - 2 * height :] if height > 1 else []
+    if len(whole) != 2 * height - 1 or any(len(row) > 1 for row in whole):
+        return height
+    lines = [row[0][0] for row in whole]
+    drops = [below.baseline - above.baseline for above, below in pairwise(lines)]
+    narrow = (
+        max(line.right for line in lines)
+        < max(line.right for line in lines[-height:]) + 3 * lines[0].size
+    )
+    return len(whole) if narrow and max(drops) - min(drops) < _ALIGNED else height
 
 
 def _is_tabular(row: _Row) -> bool:
@@ -71,7 +86,18 @@ def _is_tabular(row: _Row) -> bool:
     labelled = LABEL.fullmatch(row[0][0].text)
     if labelled and (len(row) == 2 or labelled["bullet"]):
         return False
-    return all(len(cell) <= _TALLEST_CELL for cell in row)
+    return all(len(cell) <= _TALLEST_CELL for cell in row) and not _is_justified(row)
+
+
+def _is_justified(row: _Row) -> bool:
+    """A line stretched to fill a narrow column: single words, evenly spread."""
+    words = [line for cell in row for line in cell]
+    if any(" " in word.text for word in words) or not words[0].is_level_with(words[-1]):
+        return False
+    gaps = [after.left - before.right for before, after in pairwise(words)]
+    lower_case = sum(word.text.islower() for word in words)
+    even = max(gaps) - min(gaps) < _ALIGNED and (len(gaps) > 1 or gaps[0] < 2 * words[0].size)
+    return even and lower_case * 2 >= len(words)
 
 
 def _grid(rows: list[_Row]) -> Grid | None:
@@ -106,16 +132,15 @@ def _reach(cell: list[Line]) -> tuple[float, float]:
 
 
 def _line_up(above: _Row, below: _Row) -> bool:
-    for upper, lower in zip(_inner_edges(above), _inner_edges(below), strict=False):
-        if abs(upper - lower) < _ALIGNED:
+    left, right = _reach(below[1])
+    for other_left, other_right in map(_reach, above[1:]):
+        shifts = [left - other_left, (left + right - other_left - other_right) / 2]
+        # Every justified line ends at the same place, so the last cell's end proves nothing.
+        shifts += [right - other_right] if len(below) > 2 else []
+        if min(map(abs, shifts)) < _ALIGNED:
             return True
     # No justified line has a gap this wide.
     return all(_reach(row[1])[0] - _reach(row[0])[1] > 3 * row[0][0].size for row in (above, below))
-
-
-def _inner_edges(row: _Row) -> tuple[float, ...]:
-    left, right = _reach(row[1])
-    return left, (left + right) / 2, *([right] if len(row) > 2 else [])
 
 
 def _joined(lines: list[Line]) -> Iterator[Line]:

@@ -1,0 +1,92 @@
+"""Builders for the files that writers upload."""
+
+import io
+import zipfile
+import zlib
+
+_OFFICE = "http://schemas.openxmlformats.org"
+_NAMESPACES = (
+    f'xmlns:w="{_OFFICE}/wordprocessingml/2006/main" '
+    f'xmlns:mc="{_OFFICE}/markup-compatibility/2006" '
+    f'xmlns:m="{_OFFICE}/officeDocument/2006/math"'
+)
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def word_parts(body, **parts):
+    """The members of a .docx. Each keyword is a part's kind, such as `footnotes`, and its XML."""
+    links = "".join(
+        f'<Relationship Id="{kind}" Target="{kind}.xml" '
+        f'Type="{_OFFICE}/officeDocument/2006/relationships/{kind}"/>'
+        for kind in parts
+    )
+    return {
+        "word/document.xml": f"<w:document {_NAMESPACES}><w:body>{body}</w:body></w:document>",
+        "word/_rels/document.xml.rels": f"<Relationships>{links}</Relationships>",
+        **{f"word/{k}.xml": f"<w:{k} {_NAMESPACES}>{xml}</w:{k}>" for k, xml in parts.items()},
+    }
+
+
+def word_file(body, **parts):
+    return zipped(word_parts(body, **parts))
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def paragraph(content, properties=""):
+    """`content` is XML if it starts with a tag, and otherwise the text of one run."""
+    content = content if content.startswith("<") else run(content)
+    return f"<w:p><w:pPr>{properties}</w:pPr>{content}</w:p>"
+
+
+def typeset(source):
+    """A PDF from Typst markup, in Typst's own fonts so that it is the same everywhere."""
+    import typst
+
+    return typst.compile(source.encode(), ignore_system_fonts=True)
+
+
+PAGE_PICTURE = "q 612 0 0 792 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G /F /AHx ID 00ffff00> EI Q\n"
+
+
+def drawn(text, x, y, size=10, font="Plain"):
+    """One line for `pdf_file`, with y measured from the top. Fonts: Plain and Bold."""
+    text = text.replace("(", r"\(").replace(")", r"\)")
+    return f"BT /{font} {size} Tf {x} {792 - y} Td ({text}) Tj ET\n"
+
+
+def pdf_file(*pages, trailer="", page_entries=""):
+    """A PDF of US Letter pages, each given as drawing commands in the order of drawing."""
+    fonts = "".join(
+        f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{font}/Encoding/WinAnsiEncoding>>"
+        for name, font in (("Plain", "Helvetica"), ("Bold", "Helvetica-Bold"))
+    )
+    kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode(),
+    ]
+    for commands in pages:
+        stream = zlib.compress(commands.encode("cp1252"))
+        page = f"/Resources<</Font<<{fonts}>>>>/Contents {len(objects) + 2} 0 R{page_entries}"
+        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{page}>>".encode())
+        objects.append(
+            b"<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream" % (len(stream), stream)
+        )
+    data, index = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
+    for number, content in enumerate(objects, 1):
+        index += b"%010d 00000 n \n" % len(data)
+        data += b"%d 0 obj\n%b\nendobj\n" % (number, content)
+    end = (
+        f"trailer<</Root 1 0 R/Size {len(objects) + 1}{trailer}>>\nstartxref\n{len(data)}\n%%EOF\n"
+    )
+    return data + index + end.encode()
