@@ -21,6 +21,9 @@ __all__ = ["complete", "context_window", "estimate_tokens"]
 DEFAULT_TIMEOUT = 600
 # Room for a few findings. With less, the reply would be paid for and cut off.
 _SMALLEST_REPLY = 512
+# The estimate can run low, and some servers refuse a prompt and allowance that together overflow.
+# A wider margin shortens the reply in a tight context.
+_ESTIMATE_MARGIN = 1.15
 # Reasoning models spend the reply's allowance on thinking first. With less they can return
 # nothing; with more, a runaway one costs more.
 _THINKING_TOKENS = 24_000
@@ -112,11 +115,12 @@ def _sizes(endpoint: Endpoint, route: Route, prompt: Prompt, max_tokens: int) ->
                 f"{Cause.TOO_LONG.message(route)} It holds {window:,} tokens, and this needs "
                 f"about {needed + _SMALLEST_REPLY:,}."
             )
-        max_tokens = min(max_tokens, window - needed)
+        room = window - math.ceil(needed * _ESTIMATE_MARGIN)
+        max_tokens = min(max_tokens, max(room, _SMALLEST_REPLY))
     if route.provider != OLLAMA:
         return {"max_tokens": max_tokens}
     # Left to itself Ollama uses a small context, and drops the start of what does not fit.
-    steps = math.ceil((needed + max_tokens) / _OLLAMA_CONTEXT_STEP)
+    steps = math.ceil((needed * _ESTIMATE_MARGIN + max_tokens) / _OLLAMA_CONTEXT_STEP)
     return {
         "max_tokens": max_tokens,
         "num_ctx": window or steps * _OLLAMA_CONTEXT_STEP,

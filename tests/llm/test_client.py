@@ -89,10 +89,11 @@ def test_a_document_too_long_for_the_model_is_not_sent(server, endpoint):
     assert not server.requests
 
 
-def test_the_reply_gets_what_room_the_context_has_left(server, endpoint):
+def test_the_reply_gets_what_room_the_context_has_left_less_a_margin(server, endpoint):
     server.reply("{}")
     complete(replace(endpoint, context_tokens=2048), LOOK)
-    assert server.requests[0].body["max_tokens"] == 2048 - estimate_tokens(LOOK.as_text())
+    left_for_the_prompt = 2048 - server.requests[0].body["max_tokens"]
+    assert 1.1 < left_for_the_prompt / estimate_tokens(LOOK.as_text()) < 1.3
 
 
 def test_a_reasoning_model_gets_room_to_think_on_top_of_its_reply(server, monkeypatch):
