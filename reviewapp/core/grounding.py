@@ -1,17 +1,15 @@
 """Finding a reviewer's quotes in the text."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product, starmap
 from typing import NamedTuple
 
 from reviewapp.core.claims import Passage, Span
 from reviewapp.core.comparable import Wording
 from reviewapp.core.quote_choice import Chooser
-from reviewapp.core.quote_search import WordSearch, undecorated, words_of
-from reviewapp.core.sentences import sentences
+from reviewapp.core.quote_search import WordSearch, are_words, undecorated, words_of
 
 # More highlights than this for one quote help nobody.
 MOST_SHOWN = 10
@@ -21,18 +19,10 @@ MOST_FOUND = 200
 _LONGEST_ELISION = 120
 # Pieces of at least this many words are evidence by themselves, however far apart they are.
 _STANDS_ALONE = 3
-# Places tried for the later pieces of one quote, which bounds the work on repetitive text.
-_MOST_TRIES = 2000
 
 _ELISION = re.compile(r"[\[(] ?(?:\.{3,4}|…|\. \. \.) ?[\])]|\.{3,}|…+|\. \. \.(?: \.)?")
 _ITEM_NUMBER = re.compile(r"\A\s*\d{1,3}[.)]\s+(?=\D)")
 _ADDRESS = re.compile(r"(?=\S*[/#.:])\S+")
-_NEGATION = re.compile(
-    r"not|no|never|neither|nor|none|nothing|nobody|cannot|without|\w+n't"
-    r"|nicht|nichts|nie|niemals|kein(?:e[mnrs]?)?|ohne|weder|ne|pas|jamais|aucune?|sans|non"
-    r"|nunca|ningun[ao]?|ningún|sin|não|niet|geen|nooit|inte|ikke|не|нет|ни|[不没沒未無无非勿]"
-)
-_NEGATIVE_ENDING = re.compile("ない|ません|なかった|않|없")
 
 
 class _Piece(NamedTuple):
@@ -85,10 +75,6 @@ class Locator:
     def _chooser(self) -> Chooser:
         return Chooser(self._text)
 
-    @cached_property
-    def _sentence_starts(self) -> list[int]:
-        return [start for start, _ in sentences(self._text)]
-
     def _best_places(self, quote: str) -> list[tuple[str, list[Span]]]:
         matches = self._matches(quote)
         if not matches:
@@ -107,6 +93,8 @@ class Locator:
     def _without_item_number(self, quote: str) -> list[_Match]:
         """A reviewer may number what the text bullets. Another number there is a misquotation."""
         rest = _ITEM_NUMBER.sub("", quote)
+        if _ITEM_NUMBER.match(rest):
+            return []
         return [
             match
             for match in (self._matches(rest) if rest != quote else [])
@@ -128,65 +116,47 @@ class Locator:
         first, last = self._search.wording.touching(*span)
         return first >= last
 
+    def _occurrences(self, pieces: list[_Piece], most: int) -> list[tuple[str, list[Span]]]:
+        """Each piece's code and places; nothing unless the text has them all."""
+        found = []
+        for piece in pieces:
+            code = self._search.coded(piece.words)
+            if not code or not (places := list(islice(self._search.places(code), most))):
+                return []
+            found.append((code, places))
+        return found
+
     def _chains(self, pieces: list[_Piece]) -> list[list[Span]]:
         """For each occurrence of a quote, the tightest places of its pieces."""
-        if not pieces or any(next(self._search.places(p.words), None) is None for p in pieces[1:]):
+        if not (found := self._occurrences(pieces, MOST_FOUND)):
             return []
-        limit = MOST_FOUND if len(pieces) == 1 else _MOST_TRIES
-        chains = [[place] for place in islice(self._search.places(pieces[0].words), limit)]
-        for piece in pieces[1:]:
-            # Of the chains that reach one place, the last began nearest to it.
-            reached = {
-                place: chain
-                for chain in chains
-                for place in islice(self._after(chain[-1], piece, _LONGEST_ELISION), 1)
-            }
-            chains = [
-                [*chain, place]
-                for place, chain in reached.items()
-                if not self._hides_negation(chain[-1], place)
-            ]
-        return chains[:MOST_FOUND]
-
-    def _after(self, place: Span, piece: _Piece, reach: int) -> Iterator[Span]:
-        return self._search.places(piece.words, place[1], place[1] + reach + len(piece.words))
+        codes = [code for code, _ in found]
+        rarest = min(range(len(found)), key=lambda index: len(found[index][1]))
+        chains: list[list[Span]] = []
+        for place in found[rarest][1]:
+            before = _extended(place, codes[:rarest][::-1], self._search.previous_place)
+            after = _extended(place, codes[rarest + 1 :], self._search.next_place)
+            if not (before and after):
+                continue
+            chain = before[:0:-1] + after
+            if chains and chains[-1][-1][1] > chain[0][0]:
+                chain = min(chains.pop(), chain, key=lambda c: c[-1][1] - c[0][0])
+            chains.append(chain)
+        return [c for c in chains if not any(starmap(self._search.hides_negation, pairwise(c)))]
 
     def _far_apart(self, quote: str) -> list[tuple[str, list[Span]]]:
         """Reviewers also use "..." to join two distant passages, in either order."""
         pieces = _pieces(quote)
         if len(pieces) < 2 or any(len(piece.words) < _STANDS_ALONE for piece in pieces):
             return []
-        found = [list(islice(self._search.places(p.words), MOST_SHOWN)) for p in pieces]
-        if not all(found) or any(
-            self._hides_negation(left, right)
-            for lefts, rights in pairwise(found)
-            for left in lefts
-            for right in rights
-        ):
+        found = [places for _, places in self._occurrences(pieces, MOST_SHOWN)]
+        joins = (join for lefts, rights in pairwise(found) for join in product(lefts, rights))
+        if not found or any(starmap(self._search.hides_negation, joins)):
             return []
         return [
             (quote, [self._match([piece], [place]).span for place in places])
             for piece, places in zip(pieces, found, strict=True)
         ]
-
-    def _hides_negation(self, left: Span, right: Span) -> bool:
-        """Whether a "not" is left out of a sentence that is quoted in part."""
-        for at, step, stop in ((left[1] - 1, 1, right[0]), (right[0], -1, left[1] - 1)):
-            if left[1] > right[0]:
-                stop = len(self._search.words) if step > 0 else -1
-            sentence, skipped = self._sentence_of(at), []
-            for word in range(at + step, stop, step)[:_LONGEST_ELISION]:
-                if self._sentence_of(word) != sentence:
-                    break
-                skipped.append(self._search.words[word])
-            if any(map(_NEGATION.fullmatch, skipped)):
-                return True
-            if _NEGATIVE_ENDING.search("".join(skipped[::step])):
-                return True
-        return False
-
-    def _sentence_of(self, word: int) -> int:
-        return bisect_right(self._sentence_starts, self._search.span((word, word + 1))[0])
 
     def _match(self, pieces: list[_Piece], places: list[Span]) -> _Match:
         tokens = self._search.wording.tokens
@@ -203,11 +173,22 @@ class Locator:
         return _Match(self._search.wording.span(first, last), alike, ours[1:] == theirs[1:])
 
 
+def _extended(
+    place: Span, codes: list[str], nearest: Callable[[str, Span, int], Span | None]
+) -> list[Span]:
+    chain = [place]
+    for code in codes:
+        if not (found := nearest(code, chain[-1], _LONGEST_ELISION)):
+            return []
+        chain.append(found)
+    return chain
+
+
 def _pieces(quote: str) -> list[_Piece]:
     pieces = []
     for part in _ELISION.split(quote):
         tokens = Wording(part).tokens
-        if at := [index for index, token in enumerate(tokens) if words_of([token])]:
+        if at := [index for index, is_word in enumerate(are_words(tokens)) if is_word]:
             first, last = at[0], at[-1] + 1
             pieces.append(
                 _Piece(words_of(tokens), tokens[:first], tokens[first:last], tokens[last:])

@@ -70,12 +70,24 @@ def _classified(text: str) -> Iterator[Line]:
 
 def _only_wrapped(text: str, before: Line, line: Line, after: Line | None) -> bool:
     """Whether a dash or number opens this line only because a sentence was wrapped there."""
-    if before.kind != "text" or (after and after.kind == "item"):
+    mark = _mark(text, line)
+    if before.kind not in ("text", "item") or mark not in ("number", "-", "+"):
         return False
-    indented = text[before.start] in " \t" and text[line.start] not in " \t"
-    if indented or text[line.start : line.body].strip() not in ("", "-", "+"):
+    if any(
+        other and other.kind == "item" and _mark(text, other) == mark for other in (before, after)
+    ):
+        return False
+    if text[line.start] in " \t":
+        # Indented, it opens a list within a list, unless it is a number that no list begins with.
+        if mark != "number" or text.startswith(("1.", "a)", "(a)", "(i)"), line.body):
+            return False
+    elif before.kind == "item" or text[before.start] in " \t":
         return False
     return not _CLOSED.search(text[max(before.start, before.end - 8) : before.end])
+
+
+def _mark(text: str, item: Line) -> str:
+    return text[item.start : item.body].strip() or "number"
 
 
 def link_targets(text: str) -> list[tuple[int, str]]:

@@ -19,6 +19,11 @@ _NAMED_NUMBER = re.compile(
     r"\s?(\d[\d.]{0,12}(?:(?:, ?| and | und | et | y | or | & )\d[\d.]{0,12}){0,8})",
     re.IGNORECASE,
 )
+_SEVERAL = re.compile(
+    r"\b(?:both|twice|repeat\w*|duplicat\w*|throughout|everywhere|(?:two|three|several) "
+    r"(?:places|times)|beiden?|zweimal|doppelt\w*|deux fois|dos veces)\b",
+    re.IGNORECASE,
+)
 # Characters either side of a passage that count as its surroundings, within its paragraph.
 _AROUND = 200
 # Words of the hint that one place must have beyond every other. One is often chance, and a wrong
@@ -33,6 +38,11 @@ class _Part:
     level: int
     number: str
     title: str
+
+    def is_named_in(self, hint: str) -> bool:
+        """By its whole title, or by a word of it too long to be there by chance."""
+        names = [self.title, *(f" {word} " for word in self.title.split() if len(word) >= 10)]
+        return any(name in hint for name in names if name.strip())
 
 
 class Chooser:
@@ -58,16 +68,17 @@ class Chooser:
             self._section.append(section)
 
     def choose(self, places: list[Span], others: Sequence[Span], hint: str) -> list[Span]:
-        """`others` are where the finding's other quotes are. Every place that may be meant stays."""
-        if named := self._named(places, hint):
-            # A section that holds another of the quotes is named for that quote's sake.
-            taken = {self._section[self._block(other)] for other in others}
-            places = [p for p in named if self._section[self._block(p)] not in taken] or named
-        if len(places) > 1:
-            places = _sharing(places, others, self._block)
-        if len(places) > 1 and not named:
-            places = _sharing(places, others, lambda span: self._section[self._block(span)])
-        return self._by_surroundings(places, hint) if len(places) > 1 and not named else places
+        """Every place that may be meant, given where the finding's other quotes are."""
+        named = self._named(places, hint)
+        beside = _sharing(places, others, self._block)
+        in_section = _sharing(places, others, lambda span: self._section[self._block(span)])
+        if len(named) < 2 and _SEVERAL.search(hint):
+            return places
+        if named:
+            # A section that holds another of the quotes may be named only for that quote's sake.
+            elsewhere = set(named) - set(in_section)
+            return sorted({*elsewhere, *beside}) if elsewhere else named
+        return beside or in_section or self._by_surroundings(places, hint)
 
     def _block(self, span: Span) -> int:
         return max(0, bisect_right(self._starts, span[0]) - 1)
@@ -83,7 +94,7 @@ class Chooser:
             {
                 part
                 for part in self._parts[self._block(place)]
-                if part.number in numbers or (part.title.strip() and part.title in said)
+                if part.number in numbers or part.is_named_in(said)
             }
             for place in places
         ]
@@ -105,7 +116,7 @@ class Chooser:
 
 def _sharing(places: list[Span], others: Sequence[Span], area: Callable[[Span], int]) -> list[Span]:
     areas = set(map(area, others))
-    return [place for place in places if area(place) in areas] or places
+    return [place for place in places if area(place) in areas]
 
 
 def _spaced(text: str) -> str:

@@ -9,7 +9,8 @@ from reviewapp.core.markup import Line, lines
 _CLOSERS = r"[\"'”’“»«)\]*_`」』）]*+"
 _STOP = re.compile(
     rf"(?=[.!?…؟।։።。！？])(?:(?<![.!?…؟।։።])(?P<stop>[.!?…؟।։።]++){_CLOSERS}"
-    rf"(?:\[\^?\w{{1,8}}\])?(?=\s)|[。！？]++[”’」』）*_]*+)\s*+"
+    rf"(?:\[\^?\w{{1,8}}\])?(?=\s|(?<=[a-z]{{3}}\.)[A-Z][a-z]+[ ,])"
+    r"|[。！？]++[”’」』）*_]*+)\s*+"
 )
 _WORD_BEFORE = re.compile(r"(?<![\w.'’])[\w.]+\Z")
 _NEXT = re.compile(r"[\"'“‘„«(\[*_`]{0,6}(.?)")

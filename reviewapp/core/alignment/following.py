@@ -1,6 +1,5 @@
 """Following a passage from one revision into the next."""
 
-from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from reviewapp.core.alignment.edits import links_differ, list_edits
@@ -45,24 +44,20 @@ class Alignment:
         places = self._places(first, last)
         if not places:
             return _GONE
-        spans = tuple(self._new.wording.span(*place) for place in places)
         if len(places) == 1 and self._same_wording((first, last), places[0]):
-            span = self._with_edges((start, end), self._old.wording.span(first, last), spans[0])
+            found = self._new.wording.span(*places[0])
+            span = self._with_edges((start, end), self._old.wording.span(first, last), found)
             relinked = links_differ(self._pairing, (start, end), span)
             return Followed(Fate.EDITED if relinked else Fate.UNCHANGED, (span,))
-        return Followed(Fate.EDITED, spans)
+        if self._old.whole_units(first, last) == (first, last):
+            places = _joined([self._new.whole_units(*place) for place in places])
+        return Followed(Fate.EDITED, tuple(self._new.wording.span(*place) for place in places))
 
     def _places(self, first: int, last: int) -> list[Span]:
         """The ranges of new tokens that a range of old tokens became."""
-        firsts = self._old.firsts
-        units = slice(max(0, bisect_right(firsts, first) - 1), bisect_left(firsts, last))
+        units = self._old.units_touching(first, last)
         pairs = dict.fromkeys(filter(None, self._pairing.of_old[units]))
-        places: list[Span] = []
-        for a, b in sorted(filter(None, (self._within(pair, first, last) for pair in pairs))):
-            if places and places[-1][1] >= a:
-                a = places.pop()[0]
-            places.append((a, b))
-        return places
+        return _joined([place for pair in pairs if (place := self._within(pair, first, last))])
 
     def _within(self, pair: Pair, first: int, last: int) -> Span | None:
         (a, end_a), (b, end_b) = self._old.token_range(pair.old), self._new.token_range(pair.new)
@@ -91,7 +86,7 @@ class Alignment:
         return bool(before) and before == self._new.without_item_numbers(*new)
 
     def _with_edges(self, asked: Span, old: Span, new: Span) -> Span:
-        """Give back what the passage had beyond its tokens, or lacked of them, where that stayed."""
+        """Keep edges that lie in marks or inside a word, where the text there is as it was."""
         start, end = new[0] + asked[0] - old[0], new[1] + asked[1] - old[1]
         opening, closing = sorted((asked[0], old[0])), sorted((asked[1], old[1]))
         if start < 0 or not self.new.startswith(self.old[slice(*opening)], min(start, new[0])):
@@ -119,6 +114,15 @@ class Alignment:
         if places := before or after:
             return Followed(Fate.EDITED, (new.span(*places[0]),))
         return _GONE
+
+
+def _joined(places: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for a, b in sorted(places):
+        if joined and joined[-1][1] >= a:
+            a = joined.pop()[0]
+        joined.append((a, b))
+    return joined
 
 
 def _through(diff: list[Stretch], first: int, last: int) -> Span | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from math import log
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 
 from reviewapp.core.alignment.revision import Revision
 
@@ -15,6 +15,8 @@ _STEM = 5
 _COMMON = 12
 # How many units that share rare words with a unit are compared with it in full.
 _SHORTLIST = 4
+# A rewritten sentence often keeps its first words. More would pair all that begin "However, the".
+_OPENING = 0.1
 
 
 class Likeness:
@@ -45,7 +47,9 @@ class Likeness:
         shared = self.weight(self.old_words[i] & self.new_words[j])
         # Unrelated sentences in one alphabet have about this share of their letters in order.
         letters = max(0.0, (letters - 0.35) / 0.65)
-        return 0.4 * 2 * shared / (a + b) + 0.3 * shared / min(a, b) + 0.3 * letters
+        score = 0.4 * 2 * shared / (a + b) + 0.3 * shared / min(a, b) + 0.3 * letters
+        opening = min(1.0, Prefix.similarity(self._old.keys[i], self._new.keys[j]) / 12)
+        return score + (1 - score) * _OPENING * opening
 
     def shortlist(self, words: frozenset[str], index: dict[str, list[int]]) -> list[int]:
         votes: defaultdict[int, int] = defaultdict(int)

@@ -41,7 +41,7 @@ class Revision:
         self.tokens = self.wording.tokens
         self.units = [unit for block in blocks(text_lines) for unit in self._units(block)]
         self.keys = [" ".join(self.tokens[unit.body : unit.last]) for unit in self.units]
-        self.firsts = [unit.first for unit in self.units]
+        self._firsts = [unit.first for unit in self.units]
         self._links = link_targets(text)
 
     def token_range(self, units: range) -> Span:
@@ -50,6 +50,14 @@ class Revision:
     def span(self, units: range) -> Span:
         return self.units[units[0]].span[0], self.units[units[-1]].span[1]
 
+    def units_touching(self, first: int, last: int) -> slice:
+        return slice(bisect_right(self._firsts, first) - 1, bisect_left(self._firsts, last))
+
+    def whole_units(self, first: int, last: int) -> Span:
+        """A range of tokens, widened to whole units."""
+        units = self.units_touching(first, last)
+        return self.units[units.start].first, self.units[units.stop - 1].last
+
     def links(self, span: Span) -> list[str]:
         first, last = (bisect_left(self._links, (at, "")) for at in span)
         return [target for _, target in self._links[first:last]]
@@ -57,8 +65,7 @@ class Revision:
     def without_item_numbers(self, first: int, last: int) -> list[str]:
         """A heading keeps its number: that is how the rest of the text refers to it."""
         kept: list[str] = []
-        units = slice(max(0, bisect_right(self.firsts, first) - 1), bisect_left(self.firsts, last))
-        for unit in self.units[units]:
+        for unit in self.units[self.units_touching(first, last)]:
             start = unit.first if unit.heading else unit.body
             kept += self.tokens[max(first, start) : min(last, unit.last)]
         return kept

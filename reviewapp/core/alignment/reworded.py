@@ -3,19 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from math import log
 
 from reviewapp.core.alignment.likeness import Likeness, rare_word_index
 from reviewapp.core.alignment.pairing import Pair, Pairing, runs
 from reviewapp.core.alignment.revision import LONGEST_UNIT
 from reviewapp.core.alignment.unchanged import pair_recut
 
-# The likeness a pair needs when none, one or both of its sides border on the same paired text, and
-# when it is all there is between them. The surest pairs are made first, and give the others their
-# bearings. Lower values follow freer rewrites, and take more new sentences for old ones.
-_ROUNDS = ((0.75, 0.7, 0.7, 0.7), (0.5, 0.4, 0.4, 0.4), (0.42, 0.27, 0.2, 0.1))
+# A pair this alike holds wherever its two sides are. Lower follows freer rewrites of what moved,
+# and takes more new sentences on the same subject for old ones.
+_SURE = 0.65
+# Any other pair must keep its order among paired text. These are the likenesses it then needs, when
+# it touches that text on no side, one side or both. Surer pairs go first, to guide the rest.
+_ROUNDS = ((_SURE, _SURE, _SURE), (0.42, 0.4, 0.4), (0.26, 0.22, 0.17))
+# Among many free units some are alike by chance, so more is asked there, up to this many couples.
+_CROWDING = 0.03
+_CROWDED = 100
 # The share of a unit's words that must fill a lack in the pair beside it to be a part of that pair,
 # after each round. Lower finds looser splits, and takes in more unrelated neighbours.
-_PART = (0.7, 0.5, 0.4)
+_PART = (0.7, 0.55, 0.55)
 # Place decides between equals, but must count for less than the one word that tells twins apart.
 _PLACE_BONUS = 0.01
 # How many units either side of its expected place a unit is looked for.
@@ -34,7 +40,9 @@ class Rewording:
 
     def pair(self) -> None:
         self._undo_false_moves()
-        distant = list(self._distant())
+        distant: dict[int, list[int]] = {}
+        for i, j in self._distant():
+            distant.setdefault(i, []).append(j)
         for needed, part in zip(_ROUNDS, _PART, strict=True):
             self._round(distant, needed)
             pair_recut(self._pairing)
@@ -58,7 +66,7 @@ class Rewording:
                 pairing.join_one(x, j)
 
     def _distant(self) -> Iterator[tuple[int, int]]:
-        """Candidates from anywhere, less those that are as like another old sentence."""
+        """Candidates from anywhere, less the lookalikes of another old sentence."""
         pairing, likeness = self._pairing, self._likeness
         in_new = rare_word_index(likeness.new_words, pairing.free_new())
         in_old = rare_word_index(likeness.old_words, range(len(pairing.of_old)))
@@ -66,46 +74,68 @@ class Rewording:
         for i in pairing.free_old():
             for j in likeness.shortlist(likeness.old_words[i], in_new):
                 score = self._score(i, j)
-                if score >= _ROUNDS[-1][0] and not any(
+                if score < _SURE or not any(
                     pairing.of_old[x] and self._score(x, j) >= max(_TWIN, score - 0.05)
                     for x in rivals(j)
                 ):
                     yield i, j
 
-    def _round(self, distant: list[tuple[int, int]], needed: tuple[float, ...]) -> None:
+    def _round(self, distant: dict[int, list[int]], needed: tuple[float, ...]) -> None:
         pairing = self._pairing
-        candidates = {(i, j): (0, 0) for i, j in distant if pairing.free(i, j)}
-        candidates.update(self._nearby())
-        ranked = []
-        for (i, j), (bearings, offset) in candidates.items():
-            score = self._score(i, j)
-            renamed = bearings == 3 and needed is _ROUNDS[-1] and self._both_headings(i, j)
-            if score >= needed[bearings] or renamed:
-                ranked.append((-score - _PLACE_BONUS * bearings, offset, i, j))
-        for _, _, i, j in sorted(ranked):
-            if pairing.free(i, j):
+        ranked = [
+            (-self._score(i, j), 0, i, j, range(0))
+            for i in pairing.free_old()
+            for j in distant.get(i, ())
+            if self._score(i, j) >= _SURE
+        ]
+        for old, new, shift, bearings in self._facing_runs():
+            crowding = _CROWDING * log(min(len(old) * len(new), _CROWDED))
+            for i in old:
+                near = range(
+                    max(i + shift - _REACH, new.start), min(i + shift + _REACH + 1, new.stop)
+                )
+                for j in (*near, *(j for j in distant.get(i, ()) if j in new)):
+                    score = self._score(i, j)
+                    at_an_end = i in (old.start, old[-1])
+                    touching = self._touching(i, j) if at_an_end else 0
+                    renamed = touching == 2 and needed is _ROUNDS[-1] and self._both_headings(i, j)
+                    if score >= needed[touching] + crowding or renamed:
+                        rank = -score - _PLACE_BONUS * bearings
+                        ranked.append((rank, abs(j - i - shift), i, j, old))
+        for _, _, i, j, old in sorted(ranked, key=lambda candidate: candidate[:4]):
+            if pairing.free(i, j) and (self._score(i, j) >= _SURE or not self._crosses(i, j, old)):
                 pairing.join_one(i, j)
 
-    def _both_headings(self, i: int, j: int) -> bool:
-        return self._pairing.old.units[i].heading and self._pairing.new.units[j].heading
-
-    def _nearby(self) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
-        """Candidates beside the same paired text, with their bearings and how far out they are."""
+    def _facing_runs(self) -> Iterator[tuple[range, range, int, int]]:
+        """Free old and new units beside the same pair, how they line up, and on how many sides."""
         pairing = self._pairing
         new_runs = runs(pairing.free_new())
         starting, stopping = {r.start: r for r in new_runs}, {r.stop: r for r in new_runs}
-        for run in runs(pairing.free_old()):
-            before, after = pairing.at_old(run.start - 1), pairing.at_old(run.stop)
-            ahead, behind = starting.get(before.new.stop), stopping.get(after.new.start)
-            for other, backwards in ((behind, True), (ahead, False)):
-                if not other:
-                    continue
-                bearings = 1 if ahead != behind else 3 if len(run) == len(other) == 1 else 2
-                shift = other.stop - run.stop if backwards else other.start - run.start
-                for i in run:
-                    low, high = i + shift - _REACH, i + shift + _REACH + 1
-                    for j in range(max(low, other.start), min(high, other.stop)):
-                        yield (i, j), (bearings, abs(j - i - shift))
+        for old in runs(pairing.free_old()):
+            ahead = starting.get(pairing.at_old(old.start - 1).new.stop)
+            behind = stopping.get(pairing.at_old(old.stop).new.start)
+            bearings = 2 if ahead == behind else 1
+            if ahead:
+                yield old, ahead, ahead.start - old.start, bearings
+            if behind and (behind != ahead or len(behind) != len(old)):
+                yield old, behind, behind.stop - old.stop, bearings
+
+    def _touching(self, i: int, j: int) -> int:
+        """On how many sides the two units have the same pair beside them."""
+        pairing = self._pairing
+        return sum(
+            not (pairing.old_is_free(x) or pairing.new_is_free(y))
+            and pairing.at_old(x) is pairing.at_new(y)
+            for x, y in ((i - 1, j - 1), (i + 1, j + 1))
+        )
+
+    def _crosses(self, i: int, j: int, run: range) -> bool:
+        around = range(max(run.start, i - 2 * _REACH), min(run.stop, i + 2 * _REACH))
+        pairs = filter(None, (self._pairing.of_old[x] for x in around))
+        return any((pair.old.start < i) != (pair.new.start < j) for pair in pairs)
+
+    def _both_headings(self, i: int, j: int) -> bool:
+        return self._pairing.old.units[i].heading and self._pairing.new.units[j].heading
 
     def _take_in_neighbour(self, pair: Pair, needed: float) -> Pair | None:
         """Grow a pair by the free unit beside it that best supplies what its other side has."""

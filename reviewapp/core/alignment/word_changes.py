@@ -34,7 +34,7 @@ class Stretch(NamedTuple):
 
 
 def word_diff(before: str, after: str) -> tuple[tuple[Op, str], ...]:
-    """The runs to show a reader. Without insertions they spell `before`; without deletions, `after`."""
+    """Runs that spell `before` without the insertions, and `after` without the deletions."""
     a, b = _PIECE.findall(before), _PIECE.findall(after)
     found = stretches(a, b)
 
