@@ -1,8 +1,10 @@
 """Telling the Markdown marks of a text from its wording, without shifting any offset."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from typing import Literal
 
 # Stands where a mark was. Unlike a space it does not part a word, as in "**S**tet".
@@ -45,9 +47,14 @@ class Line:
 
 def lines(text: str) -> list[Line]:
     found = list(_classified(text))
-    for before, line, after in zip(found, found[1:], [*found[2:], None], strict=False):
-        if line.kind == "item" and _only_wrapped(text, before, line, after):
-            line.kind, line.body = "text", line.start
+    for _, group in groupby(found, lambda line: line.kind == "blank"):
+        together = list(group)
+        if len(together) < 2:
+            continue
+        marks = Counter(_mark(text, line) for line in together if line.kind == "item")
+        for before, line in pairwise(together):
+            if line.kind == "item" and _only_wrapped(text, before, line, marks):
+                line.kind, line.body = "text", line.start
     return found
 
 
@@ -68,20 +75,18 @@ def _classified(text: str) -> Iterator[Line]:
         yield Line(start, start + opening.end(), start + len(content), kind)
 
 
-def _only_wrapped(text: str, before: Line, line: Line, after: Line | None) -> bool:
+def _only_wrapped(text: str, before: Line, line: Line, marks: Counter[str]) -> bool:
     """Whether a dash or number opens this line only because a sentence was wrapped there."""
     mark = _mark(text, line)
     if before.kind not in ("text", "item") or mark not in ("number", "-", "+"):
         return False
-    if any(
-        other and other.kind == "item" and _mark(text, other) == mark for other in (before, after)
-    ):
-        return False
     if text[line.start] in " \t":
         # Indented, it opens a list within a list, unless it is a number that no list begins with.
+        if before.kind == "item" and text[before.start] in " \t":
+            return False
         if mark != "number" or text.startswith(("1.", "a)", "(a)", "(i)"), line.body):
             return False
-    elif before.kind == "item" or text[before.start] in " \t":
+    elif marks[mark] > 1:
         return False
     return not _CLOSED.search(text[max(before.start, before.end - 8) : before.end])
 

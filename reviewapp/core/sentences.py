@@ -16,7 +16,8 @@ _WORD_BEFORE = re.compile(r"(?<![\w.'’])[\w.]+\Z")
 _NEXT = re.compile(r"[\"'“‘„«(\[*_`]{0,6}(.?)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _LABEL = re.compile(r"[\s>*_#-]*(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVXivx]{1,5})\\?")
-_MONTH = re.compile(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|\w{3,6}(?:em|o)ber)\b")
+# In German a day of the month ends in a full stop.
+MONTH = re.compile(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|\w{3,6}(?:em|o)ber)\b")
 
 # Only those that seldom end a sentence: "etc." and "Inc." often do.
 _TITLES = re.compile(r"Mrs?|Ms|Mme|Dr|Prof|St|Sra?|Hr|Fr|vs|cf|viz|bzw|vgl|ggf|inkl|sog|ca")
@@ -71,7 +72,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
     before = _WORD_BEFORE.search(text, max(start, at - 10), at)
     word = before[0] if before else ""
     if word.isdigit():
-        return not (len(word) <= 2 and _MONTH.match(text, stop.end()))
+        return not (len(word) <= 2 and MONTH.match(text, stop.end()))
     if _TITLES.fullmatch(word) or _INITIALS.fullmatch(word):
         return False
     return not (following.isdigit() and _BEFORE_A_NUMBER.fullmatch(word))

@@ -9,15 +9,17 @@ from zlib import crc32
 from reviewapp.core.claims import Span
 from reviewapp.core.comparable import Wording
 from reviewapp.core.markup import Line, lines, link_targets
-from reviewapp.core.sentences import blocks, split
+from reviewapp.core.sentences import MONTH, blocks, split
 
 # Comparing two units is quadratic in their length; few real sentences have more tokens than this.
 LONGEST_UNIT = 160
 # Shorter pieces of a long sentence would be too alike to tell apart.
 _SHORTEST_PIECE = 16
 
+# "2.5 GB" and "30. Juni" open a paragraph too, and a change to them must not pass for renumbering.
 _LABEL = re.compile(
-    r"[*_]{0,2}(?:\d{1,3}(?:\.\d{1,3})*\\?[.)]|\d{1,3}(?:\.\d{1,3})+(?![*_]{0,2}\s+[a-z%])"
+    rf"[*_]{{0,2}}(?:\d{{1,3}}(?:\.\d{{1,3}})*\\?[.)](?!\s+{MONTH.pattern})"
+    r"|\d{1,3}(?:\.\d{1,3})+(?=[*_]{0,2}\s+[*_\"“]*(?![MB]illi)[A-ZÀ-Ý][a-zß-ÿ ])"
     r"|\(?[a-z]\)|\((?:[ivx]{1,5}|\d{1,3})\))(?=[*_]{0,2}\s)"
 )
 

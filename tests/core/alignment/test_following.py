@@ -214,3 +214,16 @@ def test_empty_revisions_are_all_insertion_or_all_deletion():
 def test_a_passage_outside_the_text_is_refused():
     with pytest.raises(ValueError, match="outside"):
         align(FEE, KEYS).follow(0, 999)
+
+
+@pytest.mark.parametrize(
+    "line", ["2.5 GB of storage.", "2. Juni ist Ruhetag.", "2.5 Million came."]
+)
+def test_a_figure_that_opens_a_paragraph_is_not_taken_for_a_clause_number(line):
+    now = line.replace("2", "3")
+    assert follow(line, now, line) == (Fate.EDITED, [now])
+
+
+def test_the_last_item_of_a_wrapped_list_is_still_an_item():
+    old = "- a rope that floats\n- a lamp"
+    assert edits(old, old.replace(" that", "\nthat")) == []
