@@ -70,4 +70,4 @@ def chinese(number: int) -> str:
         return str(number)
     digits = ["", *"一二三四五六七八九"]
     tens, unit = divmod(number, 10)
-    return (digits[tens] if tens > 1 else "") + ("十" if tens else "") + digits[unit]
+    return "".join([digits[tens] if tens > 1 else "", "十" if tens else "", digits[unit]])

@@ -109,7 +109,7 @@ class Runs:
             elif tag == _TEXT:
                 yield from self._text(node, style)
             elif tag in _CHARACTERS:
-                yield _CHARACTERS[tag]
+                yield _CHARACTERS[str(tag)]
             else:
                 yield from self._special(node, style)
 

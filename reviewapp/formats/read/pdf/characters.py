@@ -18,7 +18,7 @@ _ASSUMED_SIZE = 10
 
 def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
     """Checking the arguments takes longer than the call, and these are made for every word."""
-    bare = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
+    bare: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
     bare.argtypes = None
     return bare
 
