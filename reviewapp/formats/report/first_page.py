@@ -1,0 +1,218 @@
+"""What an executive needs: the verdict, what it rests on, and what was waved through."""
+
+from collections.abc import Iterator
+
+from reviewapp.core.verdict import Decision
+from reviewapp.core.vocabulary import Severity, Status
+from reviewapp.core.wording import counted, listed, shortened
+from reviewapp.formats.report.blocks import (
+    Banner,
+    Block,
+    Bullets,
+    Fact,
+    Facts,
+    Heading,
+    Line,
+    Paragraph,
+    Tone,
+    code,
+    line,
+    quiet,
+    strong,
+)
+from reviewapp.formats.report.phrases import Data, day, highest_rating, minute, reviewer, who
+
+_TONES: dict[Decision, Tone] = {
+    Decision.SHIP: "good",
+    Decision.UNDECIDED: "unsure",
+    Decision.NO_SHIP: "bad",
+}
+# Characters. Enough to know a finding or a scope again; the later pages have them whole.
+_GLANCE = 240
+_SAMPLE = (
+    "The document and its reviewer's replies were written for the sample, and no model was asked. "
+    "The decisions that it came with are part of the sample too."
+)
+
+
+def first_page(report: Data) -> Iterator[Block]:
+    if report["is_sample"]:
+        yield Paragraph(line(strong("This is a sample."), " ", _SAMPLE))
+    decision = Decision(report["verdict"]["decision"])
+    yield Banner(decision.label, _TONES[decision], tuple(_why(report)))
+    facts = {
+        "Sign-off": _sign_offs(report),
+        "Revision": _revision(report),
+        "The bar": _bar(report),
+        "Looked at": _looked_at(report),
+        "Not looked at": _not_looked_at(report),
+        "Reviewers": _reviewers(report),
+        "Budget": _budget(report),
+        "Audit trail": _audit_trail(report),
+    }
+    filled = (Fact(label, tuple(lines)) for label, lines in facts.items())
+    yield Facts(tuple(fact for fact in filled if fact.lines))
+    yield Heading("Decisions and exceptions")
+    if items := (*_waved_through(report), *_exceptions(report), *_changes(report)):
+        yield Bullets(items)
+    else:
+        none = (
+            "None. No finding was let stand or rated down, no flag was overruled, no look went "
+            "past the budget, and the bar, brief and budget never changed."
+        )
+        yield Paragraph(line(none))
+
+
+def _why(report: Data) -> Iterator[Line]:
+    verdict = report["verdict"]
+    for reason in verdict["reasons"]:
+        is_first = reason.startswith(f"Fix {verdict['blocking']} first")
+        yield line(strong(shortened(reason, _GLANCE)) if is_first else reason)
+    if report["summary"]:
+        yield line(quiet(" ".join([f"At the bar: {report['summary']}", *report["advice"]])))
+    for each in report["sign_offs"]:
+        if each["override"] and not each["lapsed"]:
+            yield line(strong(f"{each['by']} signed it off all the same."))
+
+
+def _sign_offs(report: Data) -> Iterator[Line]:
+    if all(each["lapsed"] for each in report["sign_offs"]):
+        yield line("Not signed.")
+    for each in reversed(report["sign_offs"]):
+        verdict = Decision(each["decision"]).label
+        if each["lapsed"]:
+            signed = f"The sign-off of revision {each['revision']} by {each['by']}"
+            yield line(f"{signed} lapsed on {day(each['lapsed'])}: {each['lapse_cause']}")
+        else:
+            frozen = f" on {minute(each['at'])}. This report is as it stood then."
+            yield line(strong(f"Signed by {each['by']}"), frozen)
+        if each["override"]:
+            past = f", past {listed(each['waved_through'])}" if each["waved_through"] else ""
+            yield line(strong(f"Override of “{verdict}”{past}:"), " ", each["override"])
+
+
+def _revision(report: Data) -> Iterator[Line]:
+    revision = report["revisions"][-1]
+    drafted = f" Drafted by {report['drafted_by']}." if report["drafted_by"] else ""
+    yield line(
+        f"Revision {revision['number']}, {counted(revision['words'], 'word')}, added by "
+        f"{revision['by']} on {day(revision['at'])}.{drafted} SHA-256 of its text:"
+    )
+    yield line(code(revision["text_hash"]))
+
+
+def _bar(report: Data) -> Iterator[Line]:
+    bar = Severity(report["bar"])
+    worse = "" if bar is Severity.BLOCKER else ", or anything worse"
+    yield line(strong(f"{bar.capitalize()}."), f" A problem counts if it {bar.meaning}{worse}.")
+    if report["scope"]:
+        yield line("Scope: ", shortened(report["scope"], _GLANCE))
+
+
+def _looked_at(report: Data) -> Iterator[Line]:
+    coverage = report["coverage"]
+    if coverage is None:
+        yield line(f"No review counts for revision {report['revision']} under this bar and brief.")
+        return
+    reader = {"checks": "The automatic checks ran on", "person": "A person read"}.get(
+        coverage["reader"], "A model took a full look at"
+    )
+    against = ", against the brief" if report["brief"] and coverage["reader"] == "model" else ""
+    carried = ""
+    if coverage["last_pass"] != coverage["pass"]:
+        carried = f" Since then only the edits were reviewed, last in pass {coverage['last_pass']}."
+    yield line(
+        f"{reader} revision {coverage['revision']} in pass {coverage['pass']}{against}.", carried
+    )
+
+
+def _not_looked_at(report: Data) -> Iterator[Line]:
+    coverage = report["coverage"]
+    if coverage and coverage["reader"] == "checks":
+        yield line("The meaning of the text, which the checks don't read for.")
+    if report["bar"] != Severity.POLISH:
+        below = sum(not finding["at_bar"] for finding in report["findings"])
+        kept = f" {counted(below, 'such finding is', 'such findings are')} listed all the same."
+        yield line("Anything below the bar.", kept if below else "")
+    if coverage and not report["passes"][coverage["last_pass"] - 1]["checks"]:
+        yield line(f"The automatic checks were switched off in pass {coverage['last_pass']}.")
+    for note in report["revisions"][-1]["notes"]:
+        yield line(note)
+    for look in report["pass"]["looks"] if report["pass"] else ():
+        if look["out_of_scope"]:
+            yield line("Out of scope, but raised by the reviewer: ", look["out_of_scope"])
+
+
+def _reviewers(report: Data) -> Iterator[Line]:
+    looks = [look for each in report["passes"] for look in each["looks"] if look["sound"]]
+    names = list(dict.fromkeys(map(reviewer, looks)))
+    kinds = {look["kind"] for look in looks}
+    if "checks" not in kinds and any(
+        p["checks"] and p["state"] == "done" for p in report["passes"]
+    ):
+        names.append("the automatic checks" if names else "The automatic checks")
+    unknown = " Stet can't tell what wrote a pasted reply." if "paste" in kinds else ""
+    yield line(f"{listed(names, len(names)) or 'None yet'}.", unknown)
+    if flagged := [str(each["number"]) for each in report["passes"] if each["flags"]]:
+        passes = "pass" if len(flagged) == 1 else "passes"
+        yield line(f"Flagged replies, as in {passes} {listed(flagged)}, don't count.")
+    for disagreement in report["disagreements"]:
+        yield line(disagreement)
+
+
+def _budget(report: Data) -> Iterator[Line]:
+    budget = report["budget"]
+    used = f"{counted(budget['used'], 'full look')} used of {budget['limit']}."
+    yield line(
+        strong(used) if budget["state"] == "over" else used, f" {budget['warning']}".rstrip()
+    )
+
+
+def _audit_trail(report: Data) -> Iterator[Line]:
+    if head := report["audit_head"]:
+        yield line(f"Its latest record was number {head['number']:,}, with this hash:")
+        yield line(code(head["hash"]))
+
+
+def _waved_through(report: Data) -> Iterator[Line]:
+    for finding in report["findings"]:
+        name, title = finding["id"], shortened(finding["title"], _GLANCE)
+        if finding["status"] == Status.DISMISSED:
+            head = f"{name} ({finding['severity']}) was let stand."
+            yield _decided(head, f"“{title}”. {finding['note']}", finding["decision"])
+        highest = highest_rating(finding)
+        if finding["rated"] and not Severity(finding["severity"]).meets(highest):
+            head = f"{name} was rated down from {highest} to {finding['severity']}."
+            reason = finding["rated"]["note"] or "No reason was given."
+            yield _decided(head, f"“{title}”. {reason}", finding["rated"])
+
+
+def _exceptions(report: Data) -> Iterator[Line]:
+    for each in report["passes"]:
+        if each["overrules"]:
+            head = f"The flag on pass {each['overrules']} was overruled."
+            yield _decided(head, each["reason"], each)
+        elif each["reason"] and each["state"] != "cancelled":
+            how = "went past the budget" if each["past_budget"] else "went on after flagged replies"
+            yield _decided(f"Pass {each['number']} {how}.", each["reason"], each)
+    for grant in report["grants"]:
+        yield line(strong("One more full look was granted."), " ", grant["cause"])
+
+
+def _changes(report: Data) -> Iterator[Line]:
+    for change in report["changes"]:
+        what, before, after = change["what"], change["from"], change["to"]
+        if what == "bar":
+            way = "loosened" if Severity(after).meets(Severity(before)) else "tightened"
+            yield _decided(f"The bar was {way} from {before} to {after}.", "", change)
+        elif what == "budget":
+            yield _decided(f"The budget was changed from {before} to {after}.", "", change)
+        else:
+            was = f"It was “{shortened(before, _GLANCE)}”." if before else "There was none before."
+            yield _decided(f"The {what} was changed.", was, change)
+
+
+def _decided(head: str, reason: str, act: Data | None) -> Line:
+    return line(
+        strong(head), f" {reason} " if reason else " ", quiet(f"({who(act)})" if act else "")
+    )

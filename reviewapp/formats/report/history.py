@@ -1,0 +1,125 @@
+"""How the review went: the chart, the passes, the revisions and the brief."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from reviewapp.core.vocabulary import Status
+from reviewapp.core.wording import listed, shortened
+from reviewapp.formats.report.blocks import (
+    Bar,
+    Block,
+    Bullets,
+    Chart,
+    Heading,
+    Line,
+    Paragraph,
+    Series,
+    Table,
+    line,
+    quiet,
+    strong,
+)
+from reviewapp.formats.report.phrases import Data, reviewer, who
+
+# Settled, then unsettled, then open, so that progress grows from the left.
+_COLOURS = {
+    Status.RESOLVED: "#2f7d55",
+    Status.DISMISSED: "#6e737a",
+    Status.EDITED: "#946d0c",
+    Status.UNGROUNDED: "#7d6558",
+    Status.STILL_OPEN: "#b5443a",
+    Status.REOPENED: "#a8407c",
+    Status.INTRODUCED: "#7a55b3",
+    Status.NEWLY_SAMPLED: "#1f7a8a",
+    Status.NEW: "#476db5",
+}
+# Past this the chart is no longer small. The table still has every pass.
+_MOST_BARS = 12
+# Characters. Enough of a flagged reply to see why it was flagged.
+_FLAGGED_WORDS = 300
+
+
+def history(report: Data) -> Iterator[Block]:
+    if report["passes"]:
+        yield Heading("Passes")
+        yield from _chart(report)
+        head = ("Pass", "Revision", "Kind", "Reviewer", "Outcome", "Tokens", "Cost")
+        yield Table(head, tuple(map(_row, report["passes"])))
+        if remarks := tuple(said for each in report["passes"] for said in _remarks(each)):
+            yield Bullets(remarks)
+    yield Heading("Revisions")
+    head_of_revisions = ("Revision", "File", "Words", "Added by", "Text's hash begins")
+    yield Table(head_of_revisions, tuple(map(_revision, report["revisions"])))
+    for name in ("brief", "scope"):
+        if report[name]:
+            yield Heading(f"The {name}")
+            yield from (Paragraph(line(each)) for each in report[name].split("\n") if each.strip())
+
+
+def _chart(report: Data) -> Iterator[Block]:
+    applied = [each for each in report["passes"] if each["counts"] is not None]
+    rows = [(_after(each), each["counts"]) for each in applied[-_MOST_BARS:]]
+    now = Counter(finding["status"] for finding in report["findings"])
+    if rows and now != rows[-1][1]:
+        rows.append(("After decisions", now))
+    shown = [status for status in _COLOURS if any(counts.get(status) for _, counts in rows)]
+    if shown:
+        which = "each pass" if len(applied) <= _MOST_BARS else f"the last {_MOST_BARS} passes"
+        yield Paragraph(line(quiet(f"All findings, by their status after {which}.")))
+        yield Chart(
+            tuple(Series(status.label, _COLOURS[status]) for status in shown),
+            tuple(Bar(label, tuple(counts.get(s, 0) for s in shown)) for label, counts in rows),
+        )
+
+
+def _after(review_pass: Data) -> str:
+    return f"Pass {review_pass['number']}" + (" (flagged)" if review_pass["flags"] else "")
+
+
+def _row(review_pass: Data) -> tuple[str, ...]:
+    looks = review_pass["looks"]
+    tokens = [look[name] for look in looks for name in ("prompt_tokens", "completion_tokens")]
+    return (
+        str(review_pass["number"]),
+        str(review_pass["revision"]),
+        ("Full look" if review_pass["kind"] == "full" else "Fixes only") if looks else "No look",
+        listed([reviewer(look) for look in looks], len(looks)) or "None",
+        _outcome(review_pass),
+        "unknown" if None in tokens else f"{sum(tokens):,}",
+        _cost([look["cost"] for look in looks]),
+    )
+
+
+def _outcome(review_pass: Data) -> str:
+    if review_pass["flags"]:
+        return f"Flagged: {', '.join(review_pass['flags'])}"
+    return str(review_pass["state"]).capitalize()
+
+
+def _cost(costs: Sequence[float | None]) -> str:
+    known = [cost for cost in costs if cost is not None]
+    if len(known) < len(costs):
+        return "unknown"
+    return "under $0.01" if 0 < sum(known) < 0.01 else f"${sum(known):,.2f}"
+
+
+def _remarks(review_pass: Data) -> Iterator[Line]:
+    name = strong(f"Pass {review_pass['number']}.")
+    errors = [f"{reviewer(k)} failed. {k['error']}" for k in review_pass["looks"] if k["error"]]
+    for text in [*(errors or [review_pass["error"]]), review_pass["notice"]]:
+        if text:
+            yield line(name, " ", text)
+    for look in review_pass["looks"]:
+        for flag in look["flags"]:
+            words = f" “{shortened(flag['words'], _FLAGGED_WORDS)}”" if flag["words"] else ""
+            yield line(name, f" {reviewer(look)}, flagged as {flag['flag']}. {flag['why']}{words}")
+
+
+def _revision(revision: Data) -> tuple[str, ...]:
+    return (
+        str(revision["number"]),
+        revision["filename"] or "Pasted text",
+        f"{revision['words']:,}",
+        who(revision),
+        revision["text_hash"][:12],
+    )

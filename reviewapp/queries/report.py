@@ -1,0 +1,230 @@
+"""All that a report says, as plain JSON.
+
+A sign-off stores this, and later releases must still render it: add fields, and never change or
+drop one. It holds no time of its own making, so that the same standing gives the same report.
+"""
+
+import json
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db.models import Count, Sum
+
+from reviewapp.core.budget import keeps_drifting, looks_used
+from reviewapp.core.claims import Span
+from reviewapp.core.coverage import PassKind
+from reviewapp.core.ledger import Happened, State, advance, fold
+from reviewapp.core.outline import Outline
+from reviewapp.core.wording import finding_id
+from reviewapp.models import Action, AuditEvent, Call, FindingEvent, Look, Pass, Revision, SignOff
+from reviewapp.queries.desk import Desk
+from reviewapp.queries.ledger import Entry
+from reviewapp.queries.result import pass_json, result
+
+Json = dict[str, Any]
+
+_TERMS = ("bar", "scope", "brief", "budget")
+
+
+def report(desk: Desk) -> Json:
+    document, standing = desk.document, result(desk)
+    outline = Outline(desk.revision.text)
+    for finding, entry in zip(standing["findings"], desk.entries, strict=True):
+        finding |= _finding(entry, desk)
+        for quote, passage in zip(finding["quotes"], entry.passages, strict=True):
+            quote["address"] = _address(passage.span, outline, desk.revision)
+    standing["verdict"]["in_the_way"] = [finding_id(each) for each in desk.verdict.in_the_way]
+    head = AuditEvent.objects.filter(team=document.team_id).values("number", "hash").last()
+    changes = list(document.audit_events.filter(action=Action.DOCUMENT_CHANGED))
+    rest = {
+        "is_sample": document.is_sample,
+        "scope": desk.terms.scope,
+        "brief": desk.terms.brief,
+        "drafted_by": document.drafted_by,
+        "revisions": [_revision(each) for each in desk.revisions],
+        "is_reviewed": desk.is_reviewed,
+        "coverage": _coverage(desk),
+        "disagreements": desk.disagreements,
+        "passes": _passes(desk, changes),
+        "changes": _changes(changes),
+        "grants": [
+            {"cause": each.cause, "at": _at(each.created)} for each in document.grants.all()
+        ],
+        "sign_offs": [_sign_off(each) for each in _sign_offs(desk)],
+        "audit_head": head,
+    }
+    # Through JSON, so that a live report is of the same types as one that was stored.
+    plain: Json = json.loads(json.dumps(standing | rest))
+    return plain
+
+
+def _at(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).isoformat(timespec="seconds") if moment else None
+
+
+def _revision(revision: Revision) -> Json:
+    fields = ("number", "text_hash", "file_hash", "filename", "format", "words", "notes")
+    added = {"by": str(revision.author), "at": _at(revision.created)}
+    return {field: getattr(revision, field) for field in fields} | added
+
+
+def _coverage(desk: Desk) -> Json | None:
+    if desk.coverage is None:
+        return None
+    full, last = desk.coverage.full_look, desk.coverage.last
+    return {
+        "reader": full.reader,
+        "pass": full.number,
+        "revision": full.revision,
+        "bar": full.terms.bar,
+        "last_pass": last.number,
+    }
+
+
+def _finding(entry: Entry, desk: Desk) -> Json:
+    ratings = dict.fromkeys((each.reviewer, each.severity) for each in entry.sightings)
+    rated = next((each for each in reversed(entry.events) if each.what == Happened.RATED), None)
+    return {
+        "at_bar": entry.severity.meets(desk.terms.bar),
+        "ratings": [{"reviewer": name, "severity": severity} for name, severity in ratings],
+        "rated": _decision(rated),
+        "confirmed_by": entry.confirmed_by,
+        "decision": _decision(entry.decision),
+        "origin_basis": entry.state.opening.source,
+    }
+
+
+def _decision(event: FindingEvent | None) -> Json | None:
+    if event is None:
+        return None
+    who = {"by": str(event.actor or "Stet"), "at": _at(event.created)}
+    return who | {"revision": event.revision, "note": event.note}
+
+
+def _address(span: Span | None, outline: Outline, revision: Revision) -> str:
+    if span is None:
+        return ""
+    page = bisect_right(revision.page_starts, span[0])
+    return ", ".join(filter(None, [outline.address(span[0]), f"page {page}" if page else ""]))
+
+
+def _passes(desk: Desk, changes: Sequence[AuditEvent]) -> list[Json]:
+    calls = Call.objects.filter(review_pass__document=desk.document).order_by().values("look")
+    figures = ("prompt_tokens", "completion_tokens", "cost")
+    totals = calls.annotate(
+        calls=Count("id"),
+        **{f"{name}_sum": Sum(name) for name in figures},
+        **{f"{name}_known": Count(name) for name in figures},
+    )
+    spent = {row["look"]: dict(row) for row in totals}
+    counts = _counts_after(desk)
+    return [
+        _pass(each, spent)
+        | {"counts": counts.get(each.number), "past_budget": _is_past_budget(each, desk, changes)}
+        for each in desk.passes
+    ]
+
+
+def _is_past_budget(review_pass: Pass, desk: Desk, changes: Sequence[AuditEvent]) -> bool:
+    """A pass has a reason for this, or for going on after flagged replies, or for both."""
+    if not review_pass.reason or review_pass.overrules or review_pass.kind != PassKind.FULL:
+        return False
+    earlier = [each for each in desk.records if each.number < review_pass.number]
+    if not keeps_drifting(earlier):
+        return True
+    later = (
+        each.detail.get("changes", {}) for each in changes if each.created > review_pass.created
+    )
+    limit: int = next(
+        (each["budget"][0] for each in later if "budget" in each), desk.document.budget
+    )
+    return looks_used(earlier) >= limit
+
+
+def _pass(review_pass: Pass, spent: dict[int, Json]) -> Json:
+    described = pass_json(review_pass)
+    for row, look in zip(described["looks"], review_pass.looks.all(), strict=True):
+        row |= {"kind": look.kind, "model": look.model} | _spending(look, spent.get(look.pk))
+    return described | {
+        "bar": review_pass.bar,
+        "checks": review_pass.run_checks,
+        "by": str(review_pass.requested_by),
+        "at": _at(review_pass.created),
+        "overrules": review_pass.overrules.number if review_pass.overrules else None,
+    }
+
+
+def _spending(look: Look, totals: Json | None) -> Json:
+    """A figure is None unless every call gave one: part of a sum would pass for the whole."""
+
+    def total(name: str) -> Any:
+        if totals is None:
+            return None if look.is_sampled else 0
+        return totals[f"{name}_sum"] if totals[f"{name}_known"] == totals["calls"] else None
+
+    cost = total("cost")
+    return {
+        "prompt_tokens": total("prompt_tokens"),
+        "completion_tokens": total("completion_tokens"),
+        "cost": None if cost is None else float(cost),
+    }
+
+
+def _counts_after(desk: Desk) -> dict[int, dict[str, int]]:
+    """How many findings had each status as each pass left the ledger, in one walk of its events."""
+    events = list(FindingEvent.objects.filter(finding__document=desk.document))
+    ids = [event.id for event in events]
+    histories: dict[int, list[FindingEvent]] = defaultdict(list)
+    states: dict[int, State] = {}
+    counts, done = {}, 0
+    for each in desk.passes:
+        if each.applied:
+            end = bisect_right(ids, each.last_event)
+            for event in events[done:end]:
+                history = histories[event.finding_id]
+                history.append(event)
+                states[event.finding_id] = _state_after(history, states.get(event.finding_id))
+            counts[each.number], done = _by_status(states.values()), end
+    return counts
+
+
+def _state_after(history: Sequence[FindingEvent], before: State | None) -> State:
+    if before and history[-1].what != Happened.UNDONE:
+        return advance(before, history[-1].as_value())
+    undone = {event.undoes_id for event in history}
+    kept = (each for each in history if each.id not in undone and each.what != Happened.UNDONE)
+    return fold([each.as_value() for each in kept])
+
+
+def _by_status(states: Iterable[State]) -> dict[str, int]:
+    return Counter(state.status.value for state in states if state.merged_into is None)
+
+
+def _changes(changes: Sequence[AuditEvent]) -> list[Json]:
+    return [
+        {"what": what, "from": pair[0], "to": pair[1], "by": row.actor_name, "at": _at(row.created)}
+        for row in changes
+        for what in _TERMS
+        if (pair := row.detail.get("changes", {}).get(what))
+    ]
+
+
+def _sign_offs(desk: Desk) -> Iterable[SignOff]:
+    rows = desk.document.sign_offs.select_related("signer__user", "revision")
+    return rows.defer("report", "revision__text")
+
+
+def _sign_off(sign_off: SignOff) -> Json:
+    return {
+        "by": str(sign_off.signer),
+        "at": _at(sign_off.created),
+        "revision": sign_off.revision.number,
+        "decision": sign_off.decision,
+        "override": sign_off.override,
+        "waved_through": [finding_id(number) for number in sign_off.waved_through],
+        "lapsed": _at(sign_off.lapsed),
+        "lapse_cause": sign_off.lapse_cause,
+    }
