@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
-from reviewapp.core.lineage.subject import subject_of
+from reviewapp.core.lineage.likeness import wording_likeness
+from reviewapp.core.lineage.subject import Kind, subject_of
 from reviewapp.core.lineage.terms import phrase, terms
 from reviewapp.core.lineage.values import Sighting, Step
 
 CheckKey = tuple[str, str]
+# A report this close to a check's wording says the same. Lower lets a check resolve more opinions.
+_ALIKE = 0.4
 
 
 def keys_of(sightings: Iterable[Sighting]) -> frozenset[CheckKey]:
@@ -42,5 +45,9 @@ def _covered(report: Sighting, results: list[Sighting]) -> bool:
     known = terms(" ".join(faulty)).union(*(each.terms for each in theirs))
     named = subject.figures | terms(" ".join(subject.phrases))
     kinds = frozenset().union(*(each.kinds for each in theirs))
-    other_fault = len(subject.title_kinds) > 1 and not subject.title_kinds <= kinds
-    return not other_fault and not (named & terms(" ".join(quoted))) - known
+    if subject.title_kinds - kinds - {Kind.MISSING} or (named & terms(" ".join(quoted))) - known:
+        return False
+    # Sharing a sentence with the check's result is not enough: it must be about that result.
+    tight = bool(quoted) and all(any(b in a for a in faulty) for b in quoted)
+    alike = any(wording_likeness(report.claim, each.claim) >= _ALIKE for each in results)
+    return tight or alike or bool(subject.kinds & kinds) or bool(named & known)

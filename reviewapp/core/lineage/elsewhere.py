@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reviewapp.core.claims import Span
 from reviewapp.core.lineage.comparison import Comparison, Difference
-from reviewapp.core.lineage.rewording import SUBSTANTIAL, Effect
+from reviewapp.core.lineage.rewording import SUBSTANTIAL, Effect, swaps_a_name
 from reviewapp.core.lineage.subject import Kind, Subject, pairs_of, pointers
 from reviewapp.core.lineage.terms import figures, phrase, terms, words
 
@@ -18,6 +18,7 @@ _MOST_SPANS = 10
 # A term that a revision has at most this often is still a sign of a topic.
 _RARE = 4
 _STEP = re.compile(r"\s*\d{1,3}[.)]\s")
+_SEQUENCE = terms("before after first until vor bevor nach avant après antes después")
 _DEFINING = re.compile(
     r"\b(?:means?|stands? for|refers? to|defined|bedeutet|bezeichnet|désigne|significa)\b|"
     r"\((?:the )?[\"“*A-Z]"
@@ -37,11 +38,11 @@ def distant_edits(
         if edit.renames_heading:
             continue
         near = any(a - _NEARBY < edit.here[1] and edit.here[0] < b + _NEARBY for a, b in spans)
-        if _moves_a_figure(subject, in_quote, context, edit, near) or _defines(
-            subject, named, edit
-        ):
+        figure = _moves_a_figure(subject, in_quote, context, edit, near)
+        renamed = near and swaps_a_name(subject, edit)
+        if (figure and edit.pinpoint) or _defines(subject, named, edit):
             yield edit, Effect.DECISIVE
-        elif _is_other_half(subject, in_quote, edit):
+        elif figure or renamed or _is_other_half(subject, in_quote, edit):
             yield edit, Effect.LIKELY
 
 
@@ -49,13 +50,15 @@ def _moves_a_figure(
     subject: Subject, quoted: frozenset[str], context: frozenset[str], edit: Difference, near: bool
 ) -> bool:
     lost = figures(edit.lost)
+    if not lost:
+        return False
     topic = edit.here_terms & (subject.terms | context)
     shared = len(topic - figures(topic))
     if lost & (subject.figures - quoted):
         with_unit = any(a in lost for a, _ in subject.pairs & pairs_of(edit.here_words))
         return with_unit or shared >= 2 or (near and bool(shared or figures(edit.gained)))
     # The finding need not spell out the other figure if that now agrees with the quoted one.
-    agrees = lost and figures(edit.gained) & quoted
+    agrees = figures(edit.gained) & quoted
     return bool(agrees) and shared >= 2 and Kind.CONFLICT in subject.kinds
 
 
@@ -70,10 +73,12 @@ def _named_terms(subject: Subject, quoted: str) -> list[frozenset[str]]:
 def _defines(subject: Subject, named: list[frozenset[str]], edit: Difference) -> bool:
     if not any(each <= edit.there_terms for each in named):
         return False
-    defining = _DEFINING.search(edit.there_text) and not _DEFINING.search(edit.here_text)
-    if Kind.UNDEFINED not in subject.kinds:
-        return bool(defining) and any(each & edit.gained for each in named)
-    return bool(defining) or any(each & edit.gained for each in named)
+    defining = None if _DEFINING.search(edit.here_text) else _DEFINING.search(edit.there_text)
+    if Kind.UNDEFINED in subject.kinds:
+        return bool(defining) or any(each & edit.gained for each in named)
+    # Unless the finding says that a term is undefined, only a definition of that very term counts.
+    defined = terms(edit.there_text[: defining.start()]) if defining else frozenset()
+    return any(each == defined - figures(defined) for each in named)
 
 
 def _is_other_half(subject: Subject, quoted: frozenset[str], edit: Difference) -> bool:
@@ -104,9 +109,10 @@ def supplied(
             for each in edit.gained & subject.terms
             if edits.here.counts[each] <= _RARE or each in subject.title
         )
+        named = edit.gained & (subject.title | subject.names)
         if score >= (6 if spans else 4):
             yield edit, Effect.LIKELY
-        elif not spans and score >= 2 and edit.growth >= SUBSTANTIAL:
+        elif not spans and edit.growth >= SUBSTANTIAL and (score >= 2 or len(named) >= 2):
             yield edit, Effect.UNCLEAR
     if foreign and not spans:
         # Across languages the words can't tell which addition is the relevant one.
@@ -146,9 +152,6 @@ def reordering(subject: Subject, spans: list[Span], edits: Comparison) -> Iterat
 
 def _speaks_of_sequence(subject: Subject) -> bool:
     return len(subject.pointers) > 1 or bool(subject.terms & _SEQUENCE)
-
-
-_SEQUENCE = terms("before after first until vor bevor nach avant après antes después")
 
 
 def _neighbours(span: Span, edits: Comparison) -> Iterator[Span]:

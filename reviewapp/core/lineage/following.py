@@ -71,7 +71,9 @@ class Follower:
         resolved = self.state.status is Status.RESOLVED
         if ran and ran & self.failures[now]:
             what = Happened.CAME_BACK if resolved else Happened.NOT_FIXED
-            return Followed(self._carried, self._event(what, "The check finds it.", Source.CHECK))
+            again = "The check finds it again. The text is going back and forth."
+            note = again if resolved else "The check still finds it."
+            return Followed(self._carried, self._event(what, note, Source.CHECK))
         if not keys or ran != keys or not checks_cover(self.finding.sightings):
             return None
         if resolved:
@@ -128,7 +130,8 @@ class Follower:
         if answer.choice is Choice.NO:
             note = answer.note or "The re-check found it still there."
             return self._event(Happened.NOT_FIXED, note, Source.MODEL)
-        if points_at(answer, possible_fixes(self.subject, found, edits), edits):
+        placed = any(each.span for each in self._at(self.state.last_true))
+        if points_at(answer, possible_fixes(self.subject, found, edits, placed=placed), edits):
             note = f"{answer.note} The re-check points at {excerpt(answer.quote)}.".strip()
             return self._event(Happened.FIXED, note, Source.MODEL)
         return None

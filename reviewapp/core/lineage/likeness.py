@@ -16,7 +16,7 @@ DOUBT = 0.12
 # Reports of up to this many terms keep to the point.
 _BRIEF = 22
 # The likeness that two long reports on one passage have from discussing it at all.
-_BY_CHANCE = 0.16
+_BY_CHANCE = 0.2
 
 
 class Place(Enum):
@@ -62,7 +62,7 @@ def likeness(a: Claim, b: Claim, place: Place) -> float:
         return _apart(x, y, wording)
     brevity = 1 - _wordiness(x, y)
     signs = _by_focus(x, y) + _by_kind(x.subject, y.subject)
-    score = place.value + wording + brevity * signs - (1 - brevity) * _BY_CHANCE
+    score: float = place.value + wording + brevity * signs - (1 - brevity) * _BY_CHANCE
     if x.subject.english != y.subject.english and place in (Place.SAME, Place.PARTLY):
         # Two languages share no words, so their absence says nothing.
         score += 0.22

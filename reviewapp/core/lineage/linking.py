@@ -131,10 +131,11 @@ class Linker:
         spans = _spans(sighting.passages)
         sentences, terms = self._sentences(spans), subject_of(sighting.claim).terms
         near, distant = [], []
-        # A quote that is not in the text is no evidence that a fix failed.
-        barred = () if sighting.located else (Status.RESOLVED, Status.EDITED)
+        located = sighting.located
         for candidate in self._candidates.values():
-            if candidate.status in barred:
+            # A quote that is not in the text is no evidence that a fix failed.
+            mended = candidate.fixed or candidate.status in (Status.RESOLVED, Status.EDITED)
+            if (mended and not located) or (sighting.check and candidate.checked):
                 continue
             if sentences & candidate.sentences or sighting.claim in candidate.claims:
                 near.append(candidate)

@@ -9,7 +9,7 @@ from reviewapp.core.lineage.comparison import Comparison, compare
 from reviewapp.core.lineage.page import Page, overlap
 from reviewapp.core.lineage.questions import Answer, Change, Choice
 from reviewapp.core.lineage.rewording import Effect
-from reviewapp.core.lineage.subject import Subject, subject_of
+from reviewapp.core.lineage.subject import Kind, Subject, subject_of
 from reviewapp.core.lineage.terms import terms
 
 # More edits give the model more to go on, and make every re-check dearer.
@@ -17,6 +17,8 @@ _MOST_CHANGES = 6
 # An edit elsewhere that changes this many of a finding's terms may be its fix. With one, any edit
 # on the same topic would do for a model that says yes to everything.
 _SHARED_TERMS = 2
+# Faults in the quoted words themselves, which no amount of text on the same topic puts right.
+_LOCAL = {Kind.CALCULATION, Kind.SPELLING, Kind.PLACEHOLDER, Kind.DISCLOSURE}
 
 
 def accept_fix(
@@ -35,11 +37,18 @@ def accept_fix(
         return points_at(answer, [Bearing(e, Effect.UNCLEAR) for e in edits.differences], edits)
     subject = subject_of(claim)
     found = bearings(subject, passages, edits)
-    return points_at(answer, possible_fixes(subject, found, edits), edits)
+    placed = any(each.span for each in passages)
+    return points_at(answer, possible_fixes(subject, found, edits, placed=placed), edits)
 
 
-def possible_fixes(subject: Subject, found: list[Bearing], edits: Comparison) -> list[Bearing]:
+def possible_fixes(
+    subject: Subject, found: list[Bearing], edits: Comparison, *, placed: bool
+) -> list[Bearing]:
     """The edits that a model may name as the fix: never one that keeps the faulty words."""
+    named = [each for each in found if each.effect > Effect.HARMLESS]
+    kinds = subject.kinds - {Kind.MISSING} if subject.kinds & _LOCAL else subject.kinds
+    if kinds <= _LOCAL and (kinds or subject.figures) and placed:
+        return named
     judged = [each.difference.here for each in found if each.own]
     related = (
         Bearing(edit, Effect.UNCLEAR)
@@ -48,7 +57,7 @@ def possible_fixes(subject: Subject, found: list[Bearing], edits: Comparison) ->
         and not edit.renames_heading
         and not any(overlap(edit.here, span) for span in judged)
     )
-    return [*(each for each in found if each.effect > Effect.HARMLESS), *related]
+    return [*named, *related]
 
 
 def changes_to_show(

@@ -33,6 +33,8 @@ def effect_on(subject: Subject, quote: str, edit: Difference, intact: bool) -> E
     kept = _faulty_words(subject, quote) & edit.there_terms
     if edit.negated:
         return Effect.LIKELY if edit.pinpoint else Effect.UNCLEAR
+    if swaps_a_name(subject, edit):
+        return Effect.LIKELY
     if edit.pinpoint:
         return _effect_of_pinpoint(subject, quote, edit, intact, kept)
     if edit.growth >= SUBSTANTIAL and (subject.kinds & _CURED_BY_ADDING or not (intact or kept)):
@@ -44,6 +46,11 @@ def effect_on(subject: Subject, quote: str, edit: Difference, intact: bool) -> E
     says_more = -edit.growth >= SUBSTANTIAL and len(named & edit.lost) > len(named) / 2
     new_figure = figures(edit.lost) & terms(quote)
     return Effect.LIKELY if unrelated or says_more or new_figure else Effect.UNCLEAR
+
+
+def swaps_a_name(subject: Subject, edit: Difference) -> bool:
+    """Whether a name that the finding uses was replaced. Only English capitals mark a name."""
+    return subject.english and bool(edit.there_text and subject.names & edit.lost)
 
 
 def _changes_what_is_named(subject: Subject, edit: Difference) -> bool:

@@ -74,6 +74,7 @@ def terms_of(some_words: Iterable[str]) -> frozenset[str]:
     return frozenset(filter(None, map(term, some_words)))
 
 
+@lru_cache(maxsize=2048)
 def terms(text: str) -> frozenset[str]:
     return terms_of(words(text))
 

@@ -1,5 +1,6 @@
 """One step of lineage: follow the known findings, link the sightings, date the new findings."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -39,7 +40,7 @@ def trace(step: Step, answers: Mapping[str, Answer] = MappingProxyType({})) -> O
     fixed = [
         (known[number], each)
         for number, each in followed.items()
-        if each.event and each.event.what in _FIXES and number not in reports
+        if number not in reports and _just_fixed(step, known[number], each)
     ]
 
     events: list[tuple[int, Event]] = []
@@ -51,7 +52,8 @@ def trace(step: Step, answers: Mapping[str, Answer] = MappingProxyType({})) -> O
             first = provenance[reports[number][0]]
             happened[0] = _opening(happened[0], first, _cause(step, first, fixed))
         elif lead := _before_reports(followers[number], followed[number], sightings):
-            happened.insert(0, lead)
+            # The last event gives the status its cause, so the reports carry the evidence too.
+            happened = [lead, *(replace(each, note=lead.note) for each in happened)]
         if sightings:
             places[number] = _places(sightings, known.get(number), places.get(number, ()))
         events += ((number, event) for event in happened)
@@ -62,7 +64,11 @@ def trace(step: Step, answers: Mapping[str, Answer] = MappingProxyType({})) -> O
     return Outcome(links, tuple(events), places, tuple(questions))
 
 
-_FIXES = (Happened.TOUCHED, Happened.FIXED)
+def _just_fixed(step: Step, finding: Tracked, followed: Followed) -> bool:
+    if followed.event:
+        return followed.event.what in (Happened.TOUCHED, Happened.FIXED)
+    # A person, or a flagged pass, may have seen the fix before this pass did.
+    return followed.fixed and finding.state.last_true >= (step.reviewed_before or 0)
 
 
 def _precedence(sighting: Sighting) -> tuple[bool, bool]:
@@ -101,29 +107,28 @@ def _cause(step: Step, first: Provenance, fixed: list[tuple[Tracked, Followed]])
     before = step.reviewed_before
     for finding, followed in reversed(fixed):
         earlier = (each.span for each in finding.places.get(before, ()) if each.span)
-        if any(_meet(span, first.cause.here) for span in followed.fixes) or any(
+        if any(overlap(span, first.cause.here) for span in followed.fixes) or any(
             overlap(span, first.cause.there) for span in earlier
         ):
             return finding.number
     return None
 
 
-def _meet(a: Span, b: Span) -> bool:
-    return a[0] < a[1] and b[0] < b[1] and overlap(a, b)
-
-
 def _places(
     sightings: list[Sighting], finding: Tracked | None, carried: tuple[Passage, ...]
 ) -> tuple[Passage, ...]:
     """Where it was just reported, and the places reported earlier that still read the same."""
-    kept: list[Passage] = []
     earlier = finding.sightings if finding else ()
     quoted = {comparable(passage.text) for each in earlier for passage in each.passages}
-    reported = [passage for each in sightings for passage in each.passages]
+    reported = dict.fromkeys(passage for each in sightings for passage in each.passages)
+    kept: list[Passage] = []
+    taken: list[Span] = []  # Sorted, and so quick to search even for a fault in a thousand places.
     for passage in (*reported, *(each for each in carried if comparable(each.text) in quoted)):
-        span = passage.span
-        if span and not any(overlap(span, each.span) for each in kept if each.span):
-            kept.append(passage)
+        if span := passage.span:
+            at = bisect_left(taken, span)
+            if not any(overlap(span, other) for other in taken[max(0, at - 1) : at + 1]):
+                taken.insert(at, span)
+                kept.append(passage)
     if not kept:
-        return carried or tuple(dict.fromkeys(reported))
-    return (*kept, *dict.fromkeys(each for each in reported if not each.span))
+        return carried or tuple(reported)
+    return (*kept, *(each for each in reported if not each.span))

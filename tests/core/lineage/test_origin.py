@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from reviewapp.core.ledger import Happened
 from reviewapp.core.lineage.chains import chains
 from reviewapp.core.lineage.questions import Answer, Choice, WasItTrueBefore
+from reviewapp.core.lineage.trace import trace
 from reviewapp.core.vocabulary import Source
 from tests.support.library_rules import FINE, LOAN, RULES, SUM, TERM, WEEKDAY, edited
 from tests.support.memory_ledger import MemoryLedger, claim
@@ -88,3 +92,21 @@ def test_fixes_that_each_cause_the_next_finding_make_a_chain():
     ledger.review(text(7, 14, 40), claim("Bad change", "£50 less £14 is not £40.", "£40 back"))
     assert [state.caused_by for state in ledger.states.values()] == [None, 1, 2]
     assert chains(ledger.states) == [(1, 2, 3)]
+
+
+def test_a_fix_confirmed_before_the_pass_is_still_named_as_the_cause():
+    ledger = MemoryLedger()
+    ledger.review(RULES, SUM)
+    ledger.texts.append(edited("£9 in all", "£60 in all"))
+    ledger.decide(1, Happened.FIXED)
+    absurd = claim("Stray zero", "Nobody pays £60 for lateness.", "£60")
+    step = replace(ledger.step(ledger.texts[-1], [absurd]), carried_from=1, reviewed_before=1)
+    ((number, opening),) = trace(step).events
+    assert (number, opening.origin, opening.other) == (2, "introduced", 1)
+
+
+def test_replacing_a_name_next_door_introduces_a_dangling_reference():
+    text = "We will tour {}. Both towns have a market."
+    dangling = claim("Towns not named", "Only Wales is named, so which towns?", "Both towns")
+    before = text.format("Brecon and Conwy")
+    assert first_report(dangling, before, text.format("Wales")).origin == "introduced"

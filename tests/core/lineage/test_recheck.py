@@ -136,3 +136,18 @@ def test_a_check_resolves_a_models_report_only_if_that_was_the_whole_complaint(w
     assert ledger.statuses == ["new"]
     ledger.review(FILLED)
     assert ledger.statuses == [status]
+
+
+def test_text_on_the_same_topic_does_not_fix_a_wrong_sum(ledger):
+    added = "An example of the late fee hangs by the tools."
+    ledger.review(f"{RULES}\n{added}\n", answer=yes(added))
+    assert ledger.statuses == ["still-open"]
+
+
+def test_a_check_does_not_resolve_another_complaint_about_its_sentence():
+    ledger = MemoryLedger(blanks)
+    cold = claim("Unfriendly opening", "The time comes before any greeting.", NOTICE)
+    ledger.review(NOTICE, cold)
+    number = next(n for n, seen in ledger.sightings.items() if cold in [s.claim for s in seen])
+    ledger.review(FILLED)
+    assert ledger[number].status != "resolved"
