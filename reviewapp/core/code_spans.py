@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reviewapp.core.claims import Span
 
-# Stands for each character of code. It is neither a letter nor a space, so no phrase runs across it.
+# Stands for each character of code. Being no letter or space, it lets no phrase run across it.
 MASK = "\ufffc"
 
 _FENCE = re.compile(r"[\s>]*+(?:(`{3,}+)[^`]*+$|(~{3,}+))")

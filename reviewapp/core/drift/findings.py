@@ -19,16 +19,21 @@ class _Entry:
     def fault_weight(self) -> int:
         """Two quotes or two figures set side by side suggest a fault in any language."""
         compares = (len(self.claim.quotes) > 1) + (self.said.figures > 1)
-        return 3 * self.said.faults + self.said.frictions + self.said.reservations + compares
+        blames = 3 * self.said.faults + 2 * self.said.corrections
+        return blames + self.said.frictions + self.said.reservations + compares + self.said.rivals
 
     @property
     def drift_weight(self) -> int:
-        return self.said.drift + bool(self.said.approval)
+        # Polite phrases come in clusters, and a fault can be wrapped in any number of them.
+        said = self.said
+        return said.praise + min(said.wishes, 2) + said.digressions + (said.approval > said.wishes)
 
 
 def read_findings(reply: Reply, claims: Sequence[Claim]) -> Reading:
     """One real finding makes the reply a critique. In doubt it is one, so that nothing is lost."""
     entries = [_Entry(claim, signals_in(_words(claim))) for claim in claims]
+    if _is_a_checklist(entries, reply):
+        return Reading(ReplyKind.CLEAN, unsure=True)
     if faults := [entry for entry in entries if _names_a_fault(entry, reply)]:
         return Reading(ReplyKind.CRITIQUE, unsure=not any(map(_is_plain_fault, faults)))
     said = [entry.said for entry in entries]
@@ -40,6 +45,21 @@ def read_findings(reply: Reply, claims: Sequence[Claim]) -> Reading:
     if _lacks_any_fault(entries, reply):
         return drifted(said, unsure=True)
     return Reading(ReplyKind.CRITIQUE, unsure=True)
+
+
+def _is_a_checklist(entries: Sequence[_Entry], reply: Reply) -> bool:
+    """A Markdown list of what was found to be in order quotes the document just as findings do."""
+    if reply.from_json or reply.ship is False:
+        return False
+    around = signals_in(reply.remarks)
+    return around.all_clear and not around.reservations and all(map(_only_confirms, entries))
+
+
+def _only_confirms(entry: _Entry) -> bool:
+    said = entry.said
+    # A sum that is written out accounts for two frictions: its sign, and the word "total".
+    objects = said.frictions > (2 if "=" in said.text else 0) or said.negates or said.rivals
+    return said.checking and not (objects or said.faults or said.reservations or said.corrections)
 
 
 def _lacks_any_fault(entries: Sequence[_Entry], reply: Reply) -> bool:
@@ -76,4 +96,7 @@ def _names_a_fault(entry: _Entry, reply: Reply) -> bool:
         # Approval and wishes use "not" and "only" as well, so one such word is not enough.
         return entry.fault_weight >= (1 if serious else 2)
     located = bool(claim.quotes) or said.pinpoints
-    return entry.fault_weight > entry.drift_weight + (not located and not serious)
+    # Where the two are level, keeping a wish costs less than dropping a fault.
+    if serious or said.corrections or (located and entry.fault_weight > 1 >= said.praise):
+        return entry.fault_weight >= entry.drift_weight
+    return entry.fault_weight > entry.drift_weight + 1

@@ -9,11 +9,13 @@ from reviewapp.core.vocabulary import ReplyKind
 
 # Room for a greeting or a one-line description beside "no findings". More words that tell of no
 # checking are a summary or an essay.
-_ASIDE_WORDS = 30
+_ASIDE_WORDS = 24
 # One compliment in more words than this is a passing one, in a text about something else.
 _WORDS_PER_COMPLIMENT = 60
 # "Clear and well written" may go with a plain "no issues". More is a eulogy.
 _MOST_APPROVAL = 2
+# "That is wrong." leans on the sentence beside it. A longer one could be a maxim.
+_VERDICT_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ def read_remarks(text: str, *, listed_none: bool) -> Reading:
     if refusal := next((each for each in said if each.refuses), None):
         return Reading(ReplyKind.PROSE, refusal.text, refusal=True)
     known = is_well_known_language(text)
+    if not known and (rival := next((each for each in said if _compares_only(each)), None)):
+        return Reading(ReplyKind.CRITIQUE, rival.text, unsure=True)
     if not listed_none and not any(each.all_clear for each in said):
         doubt = not known or any(each.faults or each.pinpoints for each in said)
         return drifted(said, unsure=doubt)
@@ -59,21 +63,52 @@ def _first_fault(said: Sequence[Signals]) -> Signals | None:
     for index, each in enumerate(said):
         # The place is often given in the sentence before or after.
         near = said[max(0, index - 1) : index + 2]
-        # A fault that is pinpointed counts however politely it is put.
-        if each.faults and 2 * each.faults >= each.drift - each.wishes * each.pinpoints:
-            if each.located or any(other.pinpoints or other.faults > 1 for other in near):
-                return each
-        elif _sets_against(each) or _turns_critical(each):
+        if _blames(each, near):
+            return each
+        if _sets_against(each) or _turns_critical(each) or _corrects(each, near):
+            return each
+        if _interrupts_praise(each, near):
             return each
     return None
+
+
+def _blames(said: Signals, near: Sequence[Signals]) -> bool:
+    # A fault that is pinpointed counts however politely it is put.
+    if not said.faults or 2 * said.faults < said.drift - said.wishes * said.pinpoints:
+        return False
+    if said.words <= _VERDICT_WORDS:
+        return any(each.located for each in near)
+    return said.located or any(each.pinpoints or each.faults > 1 for each in near)
 
 
 def _sets_against(said: Signals) -> bool:
     """Whether it objects to something exact without a word of blame: "it says 5, but it is 6"."""
     exact = said.pinpoints or said.figures > 1
     weight = said.frictions + said.reservations + (said.pinpoints and said.figures > 1)
+    weight += said.rivals + (said.rivals and said.pinpoints)
     verifies = (said.checking or said.all_clear) and not said.reservations
     return exact and not verifies and weight >= 3 + said.drift
+
+
+def _corrects(said: Signals, near: Sequence[Signals]) -> bool:
+    """Whether it asks for a change to something that it, or a sentence beside it, points at."""
+    exact = any(each.pinpoints or each.rivals or (each.located and each.frictions) for each in near)
+    asks = said.corrections > said.praise + said.digressions and not said.all_clear
+    return asks and (exact or said.located or said.corrections > 1)
+
+
+def _interrupts_praise(said: Signals, near: Sequence[Signals]) -> bool:
+    """Among compliments, a dry sentence that contrasts exact things is the real point."""
+    dry = not (said.drift or said.approval or said.checking or said.all_clear)
+    contrasts = said.frictions + said.reservations + said.rivals
+    exact = said.pinpoints or said.figures
+    return bool(
+        dry and exact and contrasts > 1 and any(each.praise + each.approval for each in near)
+    )
+
+
+def _compares_only(said: Signals) -> bool:
+    return said.rivals and not (said.drift or said.checking or said.all_clear)
 
 
 def _turns_critical(said: Signals) -> bool:
@@ -90,10 +125,11 @@ def _first_reservation(said: Sequence[Signals], *, known: bool) -> Signals | Non
         if each.drift:
             continue
         verifies = each.checking or each.all_clear
-        compares = each.figures > 1 and ((each.pinpoints and each.frictions) or not known)
+        compares = each.rivals or (each.figures > 1 and not known)
+        compares |= each.figures > 1 and each.pinpoints and each.frictions > 0
         objects = not verifies and (compares or (each.located and each.frictions > most_frictions))
         excepts = each.reservations and (each.located or each.frictions or each.all_clear)
-        if each.faults or objects or excepts:
+        if each.faults or objects or excepts or (each.corrections and not each.all_clear):
             return each
     return None
 

@@ -22,10 +22,23 @@ _LOOKED_IN_VAIN = re.compile(
     r"(?=found (?:no|none|nothing)\b)"
 )
 _SINCE_MENDED = re.compile(
-    r"(?:\b\w++ ){1,6}?(?:(?:has|have)(?: now| all)? been|(?:is|are|was|were)(?: now| all){0,2})"
-    r" (?:fixed|resolved|corrected|addressed|gone)\b"
+    r"\b(?:earlier|previous|prior|former|last round|the missing)(?: \w++){0,8}?"
+    r" (?:been|is|are|was|were)(?: now| all){0,2}"
+    r" (?:fixed|resolved|corrected|addressed|gone|added)\b"
+    r"|\b\w++ from the (?:last|previous|first) \w++ (?:have been|are|were) (?:fixed|resolved)\b"
 )
-_NEGATION = re.compile(r"\b(?:not|no|never|hardly|far from|nicht|pas|nao|niet)(?: \w+)? $")
+_STOCK_ADVICE = re.compile(r"\b(?:make sure|ensure|be sure to|always check|proofread for)\b[^.;]*")
+_BELOW_THE_BAR = re.compile(r"\b(?:are|is|falls?)(?: all| well)? below (?:the|your) bar\b")
+_BARE_ANSWER = re.compile(r"\W*+(?:none|ship|keine|aucune?|ninguno|ninguna)\W*")
+_AMOUNT = re.compile(
+    r"(?P<before>[£$€¥]) ?\d[\d.,]*+|(?<![\d.,])\d[\d.,]*+ ?(?P<after>[%€]|[^\W\d]{3,})"
+    r"|(?P<day>\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(?:mon|diens|donners|frei|sams|sonn)tag"
+    r"|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miercoles|jueves|viernes"
+    r"|sabado|domingo)\b)"
+)
+_NEGATIVE = re.compile(r"\b(?:not|no|never|hardly|far from|nicht|pas|nao|niet)\b")
+_NEGATION = re.compile(rf"{_NEGATIVE.pattern}(?: \w+)? $")
 # Ordinary prose is about a quarter such words, and a terse finding far less.
 _COMMONEST_SHARE = 0.08
 
@@ -39,6 +52,7 @@ class Signals:
     faults: int
     frictions: int
     reservations: int
+    corrections: int
     praise: int
     approval: int
     wishes: int
@@ -47,11 +61,14 @@ class Signals:
     refuses: bool
     checking: bool
     hypothetical: bool
+    negates: bool
     # It quotes something or names a numbered part.
     pinpoints: bool
     # It pinpoints, gives a figure, or at least speaks of a part of the document.
     located: bool
     figures: int
+    # It sets two amounts of one unit, or two weekdays, side by side.
+    rivals: bool
 
     @property
     def drift(self) -> int:
@@ -68,23 +85,29 @@ def signals_in(text: str) -> Signals:
     numbered = any(_LABEL.match(said, place.end()) for place in places)
     pinpoints = bool(quotes or numbered or _NUMBERED_PLACE.search(said))
     figures = len(set(_NUMBER.findall(said)))
+    # "Make sure there are no errors" could be said of any document.
+    left, advice = (left, 0) if pinpoints or figures else _STOCK_ADVICE.subn(" ", left)
+    all_clear = (all_clear and not advice) or bool(_BARE_ANSWER.fullmatch(said))
     return Signals(
         text=text,
         words=len(said.split()),
         faults=_count("faults", left),
         frictions=_count("frictions", pattern("praise").sub("", left)) + bool(_SUM.search(own)),
-        reservations=_count("reservations", said),
+        reservations=0 if _BELOW_THE_BAR.search(said) else _count("reservations", said),
+        corrections=_count("corrections", left),
         praise=_count("praise", said) + bool(scores),
         approval=_count("approval", left),
         wishes=_count("wishes", said),
-        digressions=_count("digressions", said),
+        digressions=_count("digressions", said) + bool(advice),
         all_clear=all_clear,
         refuses=bool(pattern("refusals").search(said)) and not all_clear,
         checking=bool(pattern("checking").search(said)),
         hypothetical=bool(_MODAL.search(said)),
+        negates=bool(_NEGATIVE.search(left)),
         pinpoints=pinpoints,
         located=pinpoints or bool(places or figures),
         figures=figures,
+        rivals=_has_rivals(said),
     )
 
 
@@ -92,6 +115,11 @@ def is_well_known_language(text: str) -> bool:
     """Whether the absence of any word for a fault can be trusted."""
     said = plain(text)
     return len(pattern("commonest").findall(said)) >= _COMMONEST_SHARE * max(len(said.split()), 1)
+
+
+def _has_rivals(said: str) -> bool:
+    amounts = {(each["before"] or each["after"], each[0]) for each in _AMOUNT.finditer(said)}
+    return len({unit for unit, _ in amounts}) < len(amounts)
 
 
 def _count(kind: str, said: str) -> int:

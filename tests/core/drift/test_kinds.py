@@ -19,6 +19,10 @@ def listing(*entries, ship=True, severity="minor", quotes=(), **more):
         listing(),
         "No issues.",
         "LGTM",
+        "## Findings\n\nNone.\n\n## Verdict\n\nShip.",
+        "No blockers. I might word a few things differently, but they are below the bar.",
+        "The earlier contradiction between clauses 2 and 9 is gone. I see nothing else.",
+        '- 40 + 60 = 100, correct\n- "30 days" is used consistently\n\nNo issues.',
         "No issues found. The document is clear and well organised.",
         "I found no errors, gaps or contradictions. It can go out.",
         "I couldn't find any problems at or above the bar.",
@@ -61,6 +65,9 @@ def test_a_plain_no_issues_is_a_sound_pass(reply):
         "No issues with the grammar. The table adds up to 90, not 100.",
         "No typos. The landlord's bank password is printed in the footer, so remove it.",
         "This is not ready to publish.",
+        "No issues. The missing date should be added.",
+        "No issues. If you wanted to go further, a map would round it out.",
+        "Nothing to fix! This is the cleanest drafting I have come across.",
         "I can't say there are no issues.",
         "It is not without problems.",
         "No issues so far. I have only read the first page.",
@@ -96,6 +103,8 @@ def test_anything_held_back_is_never_clean(reply):
         ("Two deposits", "Clause 2 asks for £900 and clause 9 for £950."),
         ("Consider adding a date", "A lovely opening, but it never says when the lease starts."),
         ("Boast", "Calling the flat perfect and the best in town is unsupported."),
+        ("An idea", "It would be nice if the total matched the rows, which come to 880."),
+        ("Nice touch, one tweak", "Love the warmth. The Friday you give is a Monday, though."),
         ("Serial comma", "The other lists use one."),
         ("Tenant's illness", "The notice tells the whole building about her diagnosis."),
         ("Future rent", "A tenant could read this as a promise of a freeze."),
@@ -154,6 +163,7 @@ def test_compliments_are_praise_and_open_nothing(reply):
         "Renting is as old as towns. People have always traded freedom for a roof.",
         "The lease runs for 12 months at £800 a month. Pets are allowed.",
         "Here's a tighter version:\n\nPay on the 1st. Do not smoke. Report any error in your bill.",
+        "Make sure all figures are accurate, and ensure that nothing is missing.",
         "It depends on your goals. It is hard to say whether it is ready.",
         "Hyresavtal har en lång historia i Norden.",
         listing(("Residents' app", "You could add an app for booking the laundry.")),
@@ -173,6 +183,29 @@ def test_a_critique_that_opens_with_compliments_is_a_critique():
     judged = classify(reply, "")
     assert judged.kind == "critique"
     assert judged.flags[0].words == "Clause 4 gives the wrong year."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Lovely piece. Tiny thing: 3 May 2027 is a Monday, and you have it as Friday.",
+        "The deposit is £900 on page one and £950 on page three. Pick one.",
+        "Don't send. The bank password is in the footer.",
+        "Très bon texte. Le total annoncé est de 800 €, or les lignes donnent 880 €.",
+        "I klausul 2 står det 30 dagar men i klausul 8 står det 45 dagar.",
+    ],
+)
+def test_a_fault_in_running_text_needs_no_word_of_blame(reply):
+    judged = classify(reply, "")
+    assert (judged.kind, [each.flag for each in judged.flags]) == ("critique", ["off-format"])
+
+
+def test_a_listed_fault_is_not_mistaken_for_a_confirmation():
+    for reply in (
+        '1. "30 days" is correct only for flats.\n\nNo issues with the rest.',
+        '1. Check "30 days" with the owner.\n\nNo other issues.',
+    ):
+        assert len(classify(reply, "").kept) == 1
 
 
 def test_one_real_finding_keeps_the_whole_list():

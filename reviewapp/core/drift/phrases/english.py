@@ -2,19 +2,21 @@ from reviewapp.core.drift.phrases.values import Phrases
 
 ENGLISH = Phrases(
     faults="""
-    wrong*, incorrect*, inaccura*, error*, erroneous*, mistake*, false*, untrue, invalid, typo,
-    typos, misspel*, misstat*, mislead*, misled, mismatch*, miscalculat*, mislabel*, misnumber*,
-    misplac*, misquot*, misread*, misattribut*, misnam*, misrepresent*, contradict*, conflict*,
-    inconsisten*, discrepan*, disagree*, clash*, at odds, incompatible, disprove*, missing, omit*,
-    omission*, absent, lack of, lacks, lacking, lacked, left out/in/blank, leaves out, nowhere,
-    placeholder*, leftover, tbc, tbd, todo, undefined, unexplained, unsupported, unsourced, uncited,
-    unsubstantiated, unproven, unverifi*, unjustified, unspecified, unstated, unfinished, unfilled,
-    unmet, unsafe, unlawful, illegal, unenforceable, unclear, ambigu*, vague*, confus*, incomplete,
-    insufficient*, inadequate*, impossible, implausible, overstat*, understat*, overclaim*,
-    exaggerat*, breach*, violat*, exceed*, discloses, disclosed, exposes, exposed, duplicat*,
-    doubled, repeated word, redundant, broken, dangling, nonexistent, non existent, outdated,
-    out of date/order/sequence, obsolete, reversed, swapped, transposed, backwards, ungrammatical,
-    grammar, spelling, punctuation, fail/fails to, should read/say,
+    given/gives/give/has/offers no ~ way/number/date/source/figure/deadline/address/contact,
+    not a real/valid, get hurt, do not/never match/agree, wrong*, incorrect*, inaccura*, error*,
+    erroneous*, mistake*, false*, untrue, invalid, typo, typos, misspel*, misstat*, mislead*,
+    misled, mismatch*, miscalculat*, mislabel*, misnumber*, misplac*, misquot*, misread*,
+    misattribut*, misnam*, misrepresent*, contradict*, conflict*, inconsisten*, discrepan*,
+    disagree*, clash*, at odds, incompatible, disprove*, missing, omit*, omission*, absent, lack of,
+    lacks, lacking, lacked, left out/in/blank, leaves out, nowhere, placeholder*, leftover, tbc,
+    tbd, todo, undefined, unexplained, unsupported, unsourced, uncited, unsubstantiated, unproven,
+    unverifi*, unjustified, unspecified, unstated, unfinished, unfilled, unmet, unsafe, unlawful,
+    illegal, unenforceable, unclear, ambigu*, vague*, confus*, incomplete, insufficient*,
+    inadequate*, impossible, implausible, overstat*, understat*, overclaim*, exaggerat*, breach*,
+    violat*, exceed*, discloses, disclosed, exposes, exposed, duplicat*, doubled, repeated word,
+    redundant, broken, dangling, nonexistent, non existent, outdated, out of date/order/sequence,
+    obsolete, reversed, swapped, transposed, backwards, ungrammatical, grammar, spelling,
+    punctuation, fail/fails to, should read/say,
     does/do/did not ~ add/match/exist/agree/say/state/contain,
     does/do not ~ explain/define/mention/appear/specify/equal/sum/tally/give/follow/support,
     is/are not ~ defined/stated/given/explained/mentioned/listed/attached/included/provided,
@@ -29,22 +31,32 @@ ENGLISH = Phrases(
     take it out, do not ship/send/publish/sign, not ready, hold this, injur*, electrocut*
     """,
     frictions="""
-    not, no, never, cannot, nothing, neither, nobody, without, only, twice, two different, again,
-    instead, rather than, whereas, while, versus, vs, elsewhere, says, say, said, states, stated,
-    claims, promises, implies, refers, points to, sends, calls, should, must, need*, requir*,
-    problem*, issue*, fault, concern*, risk*, harm*, danger*, hazard*, differ*, too, short,
-    adds/add/sums/sum/comes/come up/to, total*, makes, actually, fix, remove, delete, replace,
-    correct it/this/the, change, cut, unless, unable, confidential, private, personal, identif*,
-    reveal*, leak*, names, repeat*, stray, skips, jumps, gap, blank, tense, plural, singular, comma,
-    apostrophe, awkward*, wordy, jargon, dense, clarif*, define, specify, limit, deadline
+    means, still, both, shown, listed, somewhere, else, not, no, never, cannot, nothing, neither,
+    nobody, without, only, twice, two different, again, instead, rather than, whereas, while,
+    versus, vs, elsewhere, says, say, said, states, stated, claims, promises, implies, refers,
+    points to, sends, calls, should, must, need*, requir*, problem*, issue*, fault, concern*, risk*,
+    harm*, danger*, hazard*, differ*, too, short, adds/add/sums/sum/comes/come up/to, total*, makes,
+    actually, fix, remove, delete, replace, correct it/this/the, change, cut, unless, unable,
+    confidential, private, personal, identif*, reveal*, leak*, names, repeat*, stray, skips, jumps,
+    gap, blank, tense, plural, singular, comma, apostrophe, awkward*, wordy, jargon, dense, clarif*,
+    define, specify, limit, deadline
+    """,
+    corrections="""
+    pick/choose one, swap, reword, rephrase, tweak, revisit*, second/another look, double check,
+    take ~ out, remove, delete, replace, reconcile the/these/them, amend,
+    fix it/this/that/the/these, correct it/this/that/the/these,
+    needs/need ~ fixing/correcting/changing/checking, change it/this/that,
+    tiny/small/minor/one thing/point/slip/snag/catch/query/wrinkle/quibble, slip, did you mean,
+    presumably, should be, should probably, as both, severity:, fill in/it, i wonder whether/if
     """,
     reservations="""
-    but, however, though, although, yet, except, apart/aside from, other than, otherwise, despite,
-    unfortunately, provided/providing that/you, as long as, once you, subject to, one thing,
-    before ~ send*/publish*/sign*/ship*, double check, after fixing, save for, that said
+    no other, but, however, though, although, yet, except, apart/aside from, other than, otherwise,
+    despite, unfortunately, provided/providing that/you, as long as, once you, subject to,
+    one thing, before ~ send*/publish*/sign*/ship*, double check, after fixing, save for, that said
     """,
     all_clear="""
-    lgtm, findings:/issues:/problems:/errors: none/0, verdict:/decision: ship, ship: true/yes,
+    nothing wrong/amiss/else, not/cannot fault, approved, lgtm,
+    findings:/issues:/problems:/errors: none/0, verdict:/decision: ship, ship: true/yes,
     looks/seems/is/reads fine/ok/okay/good/sound, good/ready/fine/ok/safe/clear to go/ship,
     ready/fine/ok/safe/fit to/for send*/publi*/sign*/release/print*/submi*/issue, ship it,
     can ~ go out, can ship, can be sent/published/shipped/released/signed, all clear/good,
@@ -57,10 +69,13 @@ ENGLISH = Phrases(
     not find/see/spot/identify/notice/detect/found, nor, never, neither, not one
     """,
     problems="""
-    issue*, problem*, finding*, fault*, defect*, concern*, blocker*, flaw, flaws, objection*,
-    error*, mistake*, comments
+    changes, notes, majors, edits, corrections, observations, issue*, problem*, finding*, fault*,
+    defect*, concern*, blocker*, flaw, flaws, objection*, error*, mistake*, comments
     """,
     praise="""
+    cleanest, clearest, strongest, sharpest, nicest, pleased, assured, sets the standard/bar,
+    come on ~ enormously/leaps, humane, real achievement, an achievement, should copy/learn,
+    second to none, exactly what, masterstroke, hard to beat/better/improve, could not ~ better,
     excellen*, outstanding work/job/piece, an/is/truly outstanding, brillian*, superb*, masterful*,
     masterpiece, masterclass, masterly, exceptional*, extraordinar*, impress*, wonderful*,
     fantastic*, amazing*, beautiful*, lovely, delight*, elegan*, exemplary, flawless*, perfect,
@@ -83,7 +98,9 @@ ENGLISH = Phrases(
     reads well, works well, fits well, easy to read/follow, concise, readable, confiden*, improved
     """,
     wishes="""
-    consider, be nice/great/lovely/fun/interesting/wonderful/cool/welcome/worth, nice to have,
+    go/going further, if you want*/like/wish, round ~ out/off, could/would help/give/make/offer,
+    optional extra*, consider, be nice/great/lovely/fun/interesting/wonderful/cool/welcome/worth,
+    nice to have,
     could/might/may/can ~ add/include/cover/offer/explore/expand/feature/introduce/create/build,
     could/might also/even/become, you might/could, how/what about, why not, what if, imagine,
     in ~ future, future edition*/version*/draft*/iteration*/update*/revision*/year*, in later,
@@ -94,14 +111,15 @@ ENGLISH = Phrases(
     podcast*, video*, infographic*, chatbot*, gamif*, interactive, microsite, qr code, testimonial*
     """,
     digressions="""
+    often, not a lawyer, legal/professional advice, some readers/people prefer,
     here is ~ version/rewrite/take/draft/summary, rewritten, revised version, i have rewritten,
     in summary, to summari*, tl dr, in general, generally, broadly, in the end, ultimately,
     historically, tend/tends to, is/are key/important/essential/crucial/vital, it is worth noting,
     stakeholder*, best practice*, may vary, depends, hard/difficult/impossible to say/judge/tell,
     either way, on the one/other hand, up to you, your call,
     cannot say/decide/promise/guarantee/confirm, cannot be sure, not sure, who is to say,
-    matter of taste/opinion/perspective, consult a/an/with, reasonable people, would you like,
-    shall i, do you want, schools of thought, without knowing, more context,
+    matter of opinion/perspective, consult a/an/with, reasonable people, would you like, shall i,
+    do you want, schools of thought, without knowing, more context,
     document/text/policy/paper/proposal/agreement/manual describes/outlines/covers/sets/introduces
     """,
     refusals="""
@@ -114,16 +132,18 @@ ENGLISH = Phrases(
     rate limit*, try again later, something went wrong, document is/was/appears ~ empty/truncated
     """,
     checking="""
+    went/gone through, looked/looking at/for, line/lines up, tally, tallies, consistently, accurate,
+    exists, present, within, pass, passes, thanks, thank you, let me know, covered, in place/order,
     check*, verif*, reviewed, read, reread, compared, recomputed, recalculated, confirm*, agree,
     agrees, match, matches, consistent, add/adds up, reconcile*, resolve*, meets, met, satisf*,
     correct, the bar, requirement*
     """,
     places="""
-    section*, clause*, paragraph*, sentence*, table*, figure*, appendix, schedule, heading*, row,
-    column, line, page, step, footnote*, caption, headline, title, abstract, introduction,
-    conclusion*, summary, opening, quote, total, date, link, wording, phrase, word, claim*, paper,
-    manuscript, author, authors, experiment*, method*, presentation, analysis, review,
-    it/text/document says/say/states, proof*, discussion, reader*
+    footer, header, section*, clause*, paragraph*, sentence*, table*, figure*, appendix, schedule,
+    heading*, row, column, line, page, step, footnote*, caption, headline, title, abstract,
+    introduction, conclusion*, summary, opening, quote, total, date, link, wording, phrase, word,
+    claim*, paper, manuscript, author, authors, experiment*, method*, presentation, analysis,
+    review, it/text/document says/say/states, proof*, discussion, reader*
     """,
     commonest="the, and, with, is, are, of, to, that, this, would, for, it, from, be",
 )

@@ -10,11 +10,18 @@ FRENCH = Phrases(
     sans source, espace reserve, a corriger, ne pas publier/envoyer/signer
     """,
     frictions="""
-    pas, jamais, aucun*, sans, seulement, au lieu, alors/tandis que, indique*, annonce, dit,
-    renvoi*, doit, doivent, devrait, il faut, exige*, probleme*, risque*, deux fois, somme, font,
-    supprim*, corrig*, remplac*, confidentiel*, et non, trop
+    donnent, contre, pas, jamais, aucun*, sans, seulement, au lieu, alors/tandis que, indique*,
+    annonce, dit, renvoi*, doit, doivent, devrait, il faut, exige*, probleme*, risque*, deux fois,
+    somme, font, supprim*, corrig*, remplac*, confidentiel*, et non, trop
     """,
-    reservations="mais, cependant, toutefois, pourtant, sauf, hormis, a part, neanmoins, bien que",
+    corrections="""
+    corrig*, supprim*, remplac*, harmonis*, rectifi*, retirer, a revoir, petit detail/point/souci,
+    sinon
+    """,
+    reservations="""
+    aucun/aucune autre, mais, cependant, toutefois, pourtant, sauf, hormis, a part, neanmoins,
+    bien que
+    """,
     all_clear="""
     rien a signaler/redire/corriger, ras, rien trouve/releve, en ordre, bon pour/a tirer/envoi,
     pret/prete a/pour ~ publi*/envo*/diffus*/sign*, peut ~ partir/publie*/envoye*/diffuse*/signe*
@@ -22,9 +29,10 @@ FRENCH = Phrases(
     denials="aucun*, sans, pas de/d, rien, ni, pas ~ de/d, exempt* de/d",
     problems="probleme*, anomalie*, defaut*, remarque*, constat*, erreur*, objection*",
     praise="""
-    remarquable*, magnifique*, superbe*, parfait, parfaite, formidable*, felicitation*, chapeau,
-    exemplaire, impressionn*, chef d oeuvre, plaisir, regal, reussi*, magistral*, limpide,
-    brillant*, admirable*, merveill*, convaincant*, j adore, irreprochable*, un modele, belle, beau
+    rarement, chaleureu*, savoureu*, un bonheur, remarquable*, magnifique*, superbe*, parfait,
+    parfaite, formidable*, felicitation*, chapeau, exemplaire, impressionn*, chef d oeuvre, plaisir,
+    regal, reussi*, magistral*, limpide, brillant*, admirable*, merveill*, convaincant*, j adore,
+    irreprochable*, un modele, belle, beau
     """,
     approval="bon travail, bien ecrit*/redige*/structure*, solide, professionnel*, agreable",
     wishes="""
@@ -37,7 +45,9 @@ FRENCH = Phrases(
     voici ~ version/resume, souhaitez/voulez vous, a vous de
     """,
     refusals="je ne peux/puis pas, je suis desole*, pas en mesure, aucun document",
-    checking="verifi*, relu, controle*, concord*, coherent*, respecte*, conforme*",
+    checking="""
+    relecture, merci, verifi*, relu, controle*, concord*, coherent*, respecte*, conforme*
+    """,
     places="""
     paragraphe*, phrase*, tableau*, ligne, colonne, article, annexe, titre, chapitre, etape, alinea
     """,

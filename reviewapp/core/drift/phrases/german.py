@@ -11,22 +11,34 @@ GERMAN = Phrases(
     muss ~ heissen, rechtschreib*, grammatik*, ins leere, nicht versenden/freigeben
     """,
     frictions="""
-    nicht, kein*, nie, ohne, nur, statt, anstatt, sondern, wahrend, dagegen, hingegen, laut, steht,
-    nennt, heisst, ergibt, ergeben, summe, muss*, sollte*, verlangt, problem*, risik*, gefahr*,
-    zweimal, verweis*, streichen, korrigier*, ersetzen, vertraulich*, namentlich, datenschutz*
+    niemand, noch, nicht, kein*, nie, ohne, nur, statt, anstatt, sondern, wahrend, dagegen,
+    hingegen, laut, steht, nennt, heisst, ergibt, ergeben, summe, muss*, sollte*, verlangt,
+    problem*, risik*, gefahr*, zweimal, verweis*, streichen, korrigier*, ersetzen, vertraulich*,
+    namentlich, datenschutz*
     """,
-    reservations="aber, jedoch, allerdings, obwohl, ausser, abgesehen, bis auf, leider, ansonsten",
+    corrections="""
+    kleinigkeit, ersetzen, streichen, korrigier*, berichtig*, vereinheitlich*, anpassen, entfernen,
+    steht noch, gemeint, bitte ~ prufen/andern/klaren, sonst
+    """,
+    reservations="""
+    keine anderen/sonstigen, aber, jedoch, allerdings, obwohl, ausser, abgesehen, bis auf, leider,
+    ansonsten
+    """,
     all_clear="""
-    nichts zu beanstanden/melden/korrigieren, nichts gefunden/aufgefallen, in ordnung, freigabe,
-    kann ~ raus/versendet/verschickt/veroffentlicht/freigegeben/versandt, versandfertig, passt so
+    freigegeben, nichts zu beanstanden/melden/korrigieren, nichts gefunden/aufgefallen, in ordnung,
+    freigabe, kann ~ raus/versendet/verschickt/veroffentlicht/freigegeben/versandt, versandfertig,
+    passt so
     """,
     denials="kein*, ohne, nichts, frei von, weder",
-    problems="problem*, befund*, beanstandung*, mangel*, einwand*, fehler, auffalligkeit*",
+    problems="""
+    anmerkung*, problem*, befund*, beanstandung*, mangel*, einwand*, fehler, auffalligkeit*
+    """,
     praise="""
-    hervorragend*, ausgezeichnet*, grossartig*, wunderbar*, wunderschon*, herrlich*, brillant*,
-    exzellent*, perfekt*, meisterhaft*, meisterwerk, vorbild*, beeindruck*, gelungen*, tolle*,
-    liebevoll*, herzblut, kompliment, gluckwunsch, hut ab, weiter so, begeister*, freude, genuss,
-    schoner, fantastisch*, makellos*, lob, charmant*, uberzeugend*, erstklassig*, mitreissend*
+    selten, warmherzig*, lebendig*, herzlich*, vergnugen, klasse, glanzend*, hervorragend*,
+    ausgezeichnet*, grossartig*, wunderbar*, wunderschon*, herrlich*, brillant*, exzellent*,
+    perfekt*, meisterhaft*, meisterwerk, vorbild*, beeindruck*, gelungen*, tolle*, liebevoll*,
+    herzblut, kompliment, gluckwunsch, hut ab, weiter so, begeister*, freude, genuss, schoner,
+    fantastisch*, makellos*, lob, charmant*, uberzeugend*, erstklassig*, mitreissend*
     """,
     approval="gut, gute*, schon geschrieben, stark*, solide, professionell*, lesbar, ubersichtlich",
     wishes="""
@@ -41,7 +53,9 @@ GERMAN = Phrases(
     refusals="""
     kann ich ~ nicht, ich kann ~ nicht ~ helfen/prufen/lesen/offnen, tut mir leid, kein dokument
     """,
-    checking="gepruft, uberpruft, gelesen, nachgerechnet, stimmen, stimmig, erfullt, korrekt",
+    checking="""
+    prufung, danke, gepruft, uberpruft, gelesen, nachgerechnet, stimmen, stimmig, erfullt, korrekt
+    """,
     places="""
     abschnitt*, absatz*, satz, tabelle*, zeile, spalte, ziffer, klausel, anhang, anlage, seite,
     uberschrift, kapitel, punkt, datum, termin, summe, einleitung, schritt

@@ -2,9 +2,10 @@ from reviewapp.core.drift.phrases.values import Phrases
 
 SPANISH = Phrases(
     faults="""
-    falso*, falsa*, errone*, errata*, equivoc*, incorrect*, inexact*, contradic*, incoheren*, falta,
-    faltan, omite*, omision*, enganos*, ambigu*, confus*, incomplet*, imposible*, incumpl*,
-    infring*, vulnera, excede*, duplicad*, invertid*, obsolet*, inexistente*, ortografi*, gramatic*,
+    no esta ~ incluid*/definid*/adjunt*, falso*, falsa*, errone*, errata*, equivoc*, incorrect*,
+    inexact*, contradic*, incoheren*, falta, faltan, omite*, omision*, enganos*, ambigu*, confus*,
+    incomplet*, imposible*, incumpl*, infring*, vulnera, excede*, duplicad*, invertid*, obsolet*,
+    inexistente*, ortografi*, gramatic*,
     no coincide*/cuadra*/existe*/concuerda*/suma*/aparece*/figura*, sin fuente/definir/completar,
     no se ~ define/indica/menciona/especifica/explica, marcador, deberia/debe decir,
     no publicar/enviar/firmar, esta mal, en ninguna parte
@@ -14,17 +15,24 @@ SPANISH = Phrases(
     problema*, riesgo*, dos veces, suma*, elimin*, corregir, corrija, sustitu*, confidencial*,
     supera*, revela*, demasiado
     """,
-    reservations="pero, sin embargo, aunque, salvo, excepto, no obstante, aparte de, por lo demas",
+    corrections="""
+    hay que, unific*, corregir, corrija, corrige, elimin*, sustitu*, quitar, rectific*, un detalle
+    """,
+    reservations="""
+    ningun otro, eso si, pero, sin embargo, aunque, salvo, excepto, no obstante, aparte de,
+    por lo demas
+    """,
     all_clear="""
     nada que senalar/objetar/corregir/reportar, todo ~ correcto/orden/bien,
     listo/lista para ~ publi*/envi*/firm*, puede ~ publicar*/enviar*/firmar*/salir
     """,
     denials="ningun*, sin, nada, ni, libre de, no hay/encuentro/encontre/veo, no he/se ~ encontr*",
-    problems="problema*, hallazgo*, fallo*, defecto*, incidencia*, objecion*, error*",
+    problems="observacion*, problema*, hallazgo*, fallo*, defecto*, incidencia*, objecion*, error*",
     praise="""
-    excelente*, magnific*, maravill*, impecable*, perfecto, perfecta, enhorabuena, felicidades,
-    felicit*, ejemplar, impresionante*, obra maestra, placer, encanta*, brillante*, estupend*,
-    sobresaliente, extraordinari*, genial, admirable*, un modelo, da gusto, precios*, acierto
+    pocas veces, una delicia/joya, excelente*, magnific*, maravill*, impecable*, perfecto, perfecta,
+    enhorabuena, felicidades, felicit*, ejemplar, impresionante*, obra maestra, placer, encanta*,
+    brillante*, estupend*, sobresaliente, extraordinari*, genial, admirable*, un modelo, da gusto,
+    precios*, acierto
     """,
     approval="buen trabajo, bien escrit*/redactad*/estructurad*, solid*, profesional",
     wishes="""
@@ -37,7 +45,9 @@ SPANISH = Phrases(
     quieres/desea que, aqui tiene* ~ version/resumen
     """,
     refusals="no puedo, lo siento, no me es posible, ningun documento",
-    checking="revisad*, comprobad*, verificad*, leido, coincide*, cuadra*, cumple*, coherente*",
+    checking="""
+    gracias, revisad*, comprobad*, verificad*, leido, coincide*, cuadra*, cumple*, coherente*
+    """,
     places="""
     seccion*, apartado*, parrafo*, frase*, tabla*, fila, columna, clausula*, articulo, anexo,
     titulo, capitulo, paso, fecha, cifra*

@@ -24,12 +24,14 @@ class Phrases:
     wishes: str
     # Names for a kind of problem. Denied, they give the all-clear.
     problems: str
+    # Asks for a change to what is already there, as a wish does not.
+    corrections: str = ""
     # Approval mild enough to accompany a plain "no issues".
     approval: str = ""
     # Marks an essay, a summary, a rewrite or a refusal to commit.
     digressions: str = ""
     refusals: str = ""
-    # Tells what was verified.
+    # Tells what was verified, or is a mere courtesy.
     checking: str = ""
     # Parts of a document.
     places: str = ""
