@@ -89,6 +89,7 @@ def _finding(entry: Entry, desk: Desk) -> Json:
     rated = next((each for each in reversed(entry.events) if each.what == Happened.RATED), None)
     return {
         "at_bar": entry.severity.meets(desk.terms.bar),
+        "quoted": list(entry.claim.quotes),
         "ratings": [{"reviewer": name, "severity": severity} for name, severity in ratings],
         "rated": _decision(rated),
         "confirmed_by": entry.confirmed_by,

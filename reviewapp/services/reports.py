@@ -50,7 +50,7 @@ def export(document: Document, form: str, *, actor: Member) -> Exported:
 
 def _report(document: Document, actor: Member) -> dict[str, Any]:
     access.require(actor, Role.VIEWER, document)
-    # Under the writers' lock, so that the audit head vouches for the very standing it is shown with.
+    # Under the writers' lock, so that the audit head vouches for the standing it is shown with.
     with transaction.atomic():
         locked = Document.objects.select_for_update(no_key=True).get(pk=document.pk)
         signed = locked.sign_offs.filter(lapsed=None).last()

@@ -54,28 +54,39 @@ def _group(title: str, meaning: str, members: list[Data]) -> Iterator[Block]:
 def _card(finding: Data) -> Card:
     status = Status(finding["status"])
     tone = _TONES.get(status, "bad" if status.is_open else "unsure")
-    gone = "not found in the document" if status is Status.UNGROUNDED else "not in this revision"
     return Card(
         title=f"{finding['id']}. {finding['title']}",
         status=status.label,
         tone=tone if finding["at_bar"] else "quiet",
         about=" · ".join([finding["severity"].capitalize(), finding["kind"], _origin(finding)]),
         why=finding["why"],
-        quotes=tuple(
-            Quote(each["text"], gone if each["start"] is None else each["address"])
-            for each in finding["quotes"]
-        ),
+        quotes=tuple(_quotes(finding)),
         notes=tuple(_notes(finding)),
     )
+
+
+def _quotes(finding: Data) -> Iterator[Quote]:
+    """A passage is followed into its new wording, which must not be taken for the fault."""
+    status, present = finding["status"], [each["text"] for each in finding["quotes"]]
+    is_changed = status in (Status.RESOLVED, Status.EDITED)
+    before = [text for text in finding["quoted"] if is_changed and text not in present]
+    yield from (Quote(text, "as reported") for text in before)
+    gone = "not found in the document" if status == Status.UNGROUNDED else "not in this revision"
+    for each in finding["quotes"]:
+        if each["start"] is None:
+            yield Quote(each["text"], gone)
+        else:
+            now = "now" if before and each["text"] not in finding["quoted"] else ""
+            yield Quote(each["text"], ", ".join(filter(None, [now, each["address"]])))
 
 
 def _origin(finding: Data) -> str:
     origin, since = Origin(finding["origin"]), finding["since"]
     if origin is Origin.NEW:
-        return f"true since revision {since}"
+        return f"dates from revision {since}"
     words = {
         Origin.INTRODUCED: f"introduced in revision {since}",
-        Origin.NEWLY_SAMPLED: f"true since revision {since}, sampled later",
+        Origin.NEWLY_SAMPLED: f"dates from revision {since}, sampled later",
     }[origin]
     cause = f" by the fix of {finding['caused_by']}" if finding["caused_by"] else ""
     return words + cause + (" (inferred)" if finding["origin_basis"] == Source.TEXT else "")

@@ -66,8 +66,13 @@ def first_page(report: Data) -> Iterator[Block]:
 def _why(report: Data) -> Iterator[Line]:
     verdict = report["verdict"]
     for reason in verdict["reasons"]:
-        is_first = reason.startswith(f"Fix {verdict['blocking']} first")
-        yield line(strong(shortened(reason, _GLANCE)) if is_first else reason)
+        if reason.startswith(f"Fix {verdict['blocking']} first"):
+            first = next(each for each in report["findings"] if each["id"] == verdict["blocking"])
+            yield line(strong(shortened(reason, _GLANCE)))
+            if first["why"]:
+                yield line(shortened(first["why"], _GLANCE))
+        else:
+            yield line(reason)
     if report["summary"]:
         yield line(quiet(" ".join([f"At the bar: {report['summary']}", *report["advice"]])))
     for each in report["sign_offs"]:
@@ -103,8 +108,8 @@ def _revision(report: Data) -> Iterator[Line]:
 
 def _bar(report: Data) -> Iterator[Line]:
     bar = Severity(report["bar"])
-    worse = "" if bar is Severity.BLOCKER else ", or anything worse"
-    yield line(strong(f"{bar.capitalize()}."), f" A problem counts if it {bar.meaning}{worse}.")
+    worse = "" if bar is Severity.BLOCKER else " So does anything worse."
+    yield line(strong(f"{bar.capitalize()}."), f" A problem counts if it {bar.meaning}.{worse}")
     if report["scope"]:
         yield line("Scope: ", shortened(report["scope"], _GLANCE))
 
@@ -114,16 +119,14 @@ def _looked_at(report: Data) -> Iterator[Line]:
     if coverage is None:
         yield line(f"No review counts for revision {report['revision']} under this bar and brief.")
         return
-    reader = {"checks": "The automatic checks ran on", "person": "A person read"}.get(
-        coverage["reader"], "A model took a full look at"
-    )
-    against = ", against the brief" if report["brief"] and coverage["reader"] == "model" else ""
-    carried = ""
+    look = {
+        "checks": "the automatic checks alone",
+        "person": "a person's own read",
+        "model": "a full look against the brief" if report["brief"] else "a full look",
+    }[coverage["reader"]]
+    yield line(f"Revision {coverage['revision']} had {look}, in pass {coverage['pass']}.")
     if coverage["last_pass"] != coverage["pass"]:
-        carried = f" Since then only the edits were reviewed, last in pass {coverage['last_pass']}."
-    yield line(
-        f"{reader} revision {coverage['revision']} in pass {coverage['pass']}{against}.", carried
-    )
+        yield line(f"Since then only edits were reviewed, last in pass {coverage['last_pass']}.")
 
 
 def _not_looked_at(report: Data) -> Iterator[Line]:
@@ -154,8 +157,8 @@ def _reviewers(report: Data) -> Iterator[Line]:
     unknown = " Stet can't tell what wrote a pasted reply." if "paste" in kinds else ""
     yield line(f"{listed(names, len(names)) or 'None yet'}.", unknown)
     if flagged := [str(each["number"]) for each in report["passes"] if each["flags"]]:
-        passes = "pass" if len(flagged) == 1 else "passes"
-        yield line(f"Flagged replies, as in {passes} {listed(flagged)}, don't count.")
+        passes = "Pass" if len(flagged) == 1 else "Passes"
+        yield line(f"{passes} {listed(flagged)} had a flagged reply, which does not count.")
     for disagreement in report["disagreements"]:
         yield line(disagreement)
 

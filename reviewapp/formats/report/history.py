@@ -54,6 +54,24 @@ def history(report: Data) -> Iterator[Block]:
         if report[name]:
             yield Heading(f"The {name}")
             yield from (Paragraph(line(each)) for each in report[name].split("\n") if each.strip())
+    yield from _requirements(report)
+
+
+def _requirements(report: Data) -> Iterator[Block]:
+    if not report["coverage"]:
+        return
+    full_look = report["passes"][report["coverage"]["pass"] - 1]
+    answers = {True: "Met", False: "Not met", None: "No answer"}
+    rows = tuple(
+        (each["requirement"], answers[each["met"]], reviewer(look))
+        for look in full_look["looks"]
+        if look["sound"]
+        for each in look["requirements"]
+    )
+    if rows:
+        yield Heading("Requirements")
+        yield Paragraph(line(quiet(f"The reviewer's opinion in pass {full_look['number']}.")))
+        yield Table(("Requirement", "Answer", "Reviewer"), rows)
 
 
 def _chart(report: Data) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""One page that stands alone: no script, nothing fetched, and one style sheet, known by its hash."""
+"""One page that stands alone: no script, nothing fetched, one style sheet known by its hash."""
 
 import base64
 import hashlib
@@ -25,8 +25,12 @@ _STYLE = files(__package__).joinpath("report.css").read_text("utf-8")
 STYLE_HASH = f"'sha256-{base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()}'"
 # In the page itself, since a saved file has no headers.
 _POLICY = f"default-src 'none'; style-src {STYLE_HASH}; base-uri 'none'; form-action 'none'"
-_RUNS = {"plain": "{}", "strong": "<strong>{}</strong>", "code": "<code>{}</code>"}
-_RUNS["quiet"] = '<span class="quiet">{}</span>'
+_RUNS = {
+    "plain": "{}",
+    "strong": "<strong>{}</strong>",
+    "quiet": '<span class="quiet">{}</span>',
+    "code": "<code>{}</code>",
+}
 # A narrower part of a bar has no room for its figure.
 _LEAST_LABELLED_PERCENT = 4
 
@@ -108,7 +112,8 @@ def _chart(chart: Chart) -> str:
     bars = "".join(_tag("span", bar.label) + _bar(bar, chart) for bar in chart.bars)
     keys = "".join(
         '<li><svg width="10" height="10" aria-hidden="true">'
-        f'<rect width="10" height="10" rx="2" fill="{each.colour}"/></svg> {escape(each.label)}</li>'
+        f'<rect width="10" height="10" rx="2" fill="{each.colour}"/></svg> '
+        f"{escape(each.label)}</li>"
         for each in chart.series
     )
     return f'<figure><div class="bars">{bars}</div><ul class="key">{keys}</ul></figure>'

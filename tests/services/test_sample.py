@@ -1,0 +1,59 @@
+import pytest
+
+from reviewapp.core.errors import Forbidden
+from reviewapp.models import Document, Member, Role, Team, User
+from reviewapp.queries.desk import desk
+from reviewapp.queries.passes import flags_of
+from reviewapp.services import decisions, reports
+from reviewapp.services.sample import NAME, open_sample
+
+
+def member(team, role):
+    return Member.objects.create(user=User.objects.create_user(role), team=team, role=role)
+
+
+def test_the_sample_shows_each_fate_of_a_finding(owner):
+    now = desk(open_sample(actor=owner))
+    assert [(entry.status, entry.confirmed_by) for entry in now.at_bar] == [
+        ("resolved", "a check"),
+        ("resolved", "a person"),
+        ("still-open", ""),
+        ("edited", ""),
+        ("introduced", ""),
+        ("newly-sampled", ""),
+    ]
+    assert [flags_of(each) for each in now.passes] == [[], ["praise"], []]
+    assert (now.revision.number, now.budget.state) == (3, "reached")
+    assert now.verdict.decision == "no-ship"
+
+
+def test_it_says_that_it_is_a_sample(owner):
+    sample = open_sample(actor=owner)
+    assert sample.name.startswith("Sample")
+    assert "written for the sample" in reports.page(sample, actor=owner)
+
+
+def test_each_team_has_one_sample_which_its_viewers_can_open(owner):
+    viewer = member(owner.team, Role.VIEWER)
+    with pytest.raises(Forbidden):
+        open_sample(actor=viewer)
+    sample = open_sample(actor=owner)
+    assert open_sample(actor=owner) == open_sample(actor=viewer) == sample
+    assert open_sample(actor=member(Team.objects.create(), Role.EDITOR)) != sample
+
+
+def test_a_document_of_the_same_name_is_left_alone(writer):
+    writer.name = NAME
+    writer.review("My own words.")
+    assert open_sample(actor=writer.member).name == f"{NAME} (2)"
+    assert writer.desk.revision.text == "My own words."
+
+
+def test_a_failure_leaves_no_half_made_sample(owner, monkeypatch):
+    def fail(*args, **kwargs):
+        raise OSError("Disk full")
+
+    monkeypatch.setattr(decisions, "confirm_fix", fail)
+    with pytest.raises(OSError, match="Disk full"):
+        open_sample(actor=owner)
+    assert not Document.objects.exists()
