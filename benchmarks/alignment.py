@@ -15,6 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from statistics import fmean
 
 from diff_match_patch import diff_match_patch
 
@@ -101,6 +102,13 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
     return min(times)
 
 
+def growth(small: Callable[[], object], large: Callable[[], object]) -> tuple[float, float]:
+    """The small work runs ten times, around the large, so that both meet the same disturbances."""
+    before = [seconds(small, 1) for _ in range(5)]
+    measured = seconds(large, 1)
+    return fmean(before + [seconds(small, 1) for _ in range(5)]), measured
+
+
 def following(old: str, new: str) -> Callable[[], object]:
     spans = random.Random(0).choices(sentences(old), k=PASSAGES)
 
@@ -152,7 +160,7 @@ def main() -> int:
     print(f"{sizes[0]:,} words, then {sizes[1]:,}:")
     for name, make in TEXTS.items():
         small, large = (make(size, random.Random(1)) for size in sizes)
-        times = seconds(following(*small), 3), seconds(following(*large), 2)
+        times = growth(following(*small), following(*large))
         passed.append(report(f"aligning: {name}", *times, GROWTH_LIMIT))
     for name in ("prose", "one sentence repeated"):
         small, large = (TEXTS[name](size, random.Random(1)) for size in sizes)

@@ -34,6 +34,7 @@ _INLINE = re.compile(
 )
 _AUTOLINK = re.compile(r"<((?:https?://|mailto:)[^\s<>]{1,2000}+)>")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'"}
+_REFERS = re.compile(r"(?:\b(?:Section|Clause|Article|Schedule|Figure|Table)|§)\Z")
 _CLOSED = re.compile(r"[.:;!?。：；！？][\"'”’)*_]*\s*\Z")
 
 
@@ -80,6 +81,9 @@ def _only_wrapped(text: str, before: Line, line: Line, marks: Counter[str]) -> b
     mark = _mark(text, line)
     if before.kind not in ("text", "item") or mark not in ("number", "-", "+"):
         return False
+    ending = text[max(before.start, before.end - 12) : before.end]
+    if mark == "number" and _REFERS.search(ending):
+        return True
     if text[line.start] in " \t":
         # Indented, it opens a list within a list, unless it is a number that no list begins with.
         if before.kind == "item" and text[before.start] in " \t":
@@ -88,7 +92,7 @@ def _only_wrapped(text: str, before: Line, line: Line, marks: Counter[str]) -> b
             return False
     elif marks[mark] > 1:
         return False
-    return not _CLOSED.search(text[max(before.start, before.end - 8) : before.end])
+    return not _CLOSED.search(ending)
 
 
 def _mark(text: str, item: Line) -> str:

@@ -15,7 +15,7 @@ from reviewapp.core.alignment.unchanged import pair_recut
 _SURE = 0.65
 # Any other pair must keep its order among paired text. These are the likenesses it then needs, when
 # it touches that text on no side, one side or both. Surer pairs go first, to guide the rest.
-_ROUNDS = ((_SURE, _SURE, _SURE), (0.42, 0.4, 0.4), (0.26, 0.22, 0.17))
+_ROUNDS = ((_SURE, _SURE, _SURE), (0.42, 0.4, 0.4), (0.3, 0.25, 0.2))
 # Among many free units some are alike by chance, so more is asked there, up to this many couples.
 _CROWDING = 0.03
 _CROWDED = 100
