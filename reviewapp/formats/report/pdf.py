@@ -4,12 +4,13 @@ import json
 import tempfile
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.resources import files
+from itertools import islice
 
 import typst
 
-from reviewapp.core.wording import listed
 from reviewapp.formats.report.blocks import Layout
 
 _TEMPLATE = files(__package__).joinpath("report.typ").read_bytes()
@@ -18,6 +19,8 @@ _PROBE = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inp
 _CJK = ("Chinese, Japanese or Korean", "Noto Sans CJK")
 _FONTS = dict.fromkeys(("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO"), _CJK)
 _SYMBOLS = ("some symbols", "Noto Sans Symbols or Noto Color Emoji")
+# Enough to recognise the script. Finding each takes a few more runs of Typst.
+_EXAMPLES = 3
 
 
 def write(layout: Layout) -> tuple[bytes, tuple[str, ...]]:
@@ -30,10 +33,10 @@ def write(layout: Layout) -> tuple[bytes, tuple[str, ...]]:
         compiler = typst.Compiler(root=root, font_paths=_fonts())
         content = compiler.compile(_TEMPLATE, format="pdf", sys_inputs={"report": text})
         warnings = tuple(
-            f"The PDF shows empty boxes for {script} ({listed(characters, 4)}), because this "
+            f"The PDF shows empty boxes for {script} (such as {' '.join(examples)}), because this "
             f"computer has no font for them. Install {font} and export again, or export as HTML."
             for (script, font), characters in _by_script(text).items()
-            if not _can_show(compiler, characters)
+            if (examples := list(islice(_missing(compiler, characters), _EXAMPLES)))
         )
     assert isinstance(content, bytes)
     return content, warnings
@@ -56,6 +59,16 @@ def _by_script(text: str) -> dict[tuple[str, str], list[str]]:
         is_wide = kind[0] != "S" and unicodedata.east_asian_width(character) in "WFH"
         scripts[_FONTS.get(name, _CJK if is_wide else other)].append(character)
     return scripts
+
+
+def _missing(compiler: typst.Compiler, characters: list[str]) -> Iterator[str]:
+    if _can_show(compiler, characters):
+        return
+    if half := len(characters) // 2:
+        yield from _missing(compiler, characters[:half])
+        yield from _missing(compiler, characters[half:])
+    else:
+        yield from characters
 
 
 def _can_show(compiler: typst.Compiler, characters: list[str]) -> bool:

@@ -7,7 +7,8 @@
 #let washes = (good: rgb("#edf6f0"), bad: rgb("#fbf0ee"), unsure: rgb("#fbf5e4"))
 
 // Typst breaks lines only between words, so a very long one would run off the page.
-#show regex("[!-~]{66,}"): it => it.text.clusters().chunks(8).map(part => box(part.join())).join()
+#let in-pieces(word) = word.text.clusters().chunks(8).map(part => box(part.join())).join()
+#show regex("[!-~]{66,}"): in-pieces
 
 #let runs(line) = for run in line {
   if run.style == "strong" { strong(run.text) }
@@ -55,17 +56,19 @@
   )
 }
 
-#let rows(it) = block(above: 12pt, below: 12pt, text(size: 9.5pt, table(
-  // The column with the longest words takes up the slack.
-  columns: {
-    let widths = range(it.head.len()).map(at => calc.max(..it.rows.map(row => row.at(at).len())))
-    let widest = widths.position(width => width == calc.max(..widths))
-    range(widths.len()).map(at => if at == widest { 1fr } else { auto })
-  },
-  inset: (left: 0pt, right: 12pt, y: 5pt), stroke: (_, _) => (bottom: rule),
-  table.header(..it.head.map(each => text(fill: faint, each))),
-  ..it.rows.flatten(),
-)))
+#let rows(it) = block(above: 12pt, below: 12pt, {
+  set text(size: 9.5pt)
+  // Short columns take what they need, and the long ones share the rest.
+  let lengths = range(it.head.len()).map(at => calc.max(..it.rows.map(row => row.at(at).len())))
+  let long = calc.min(20, calc.max(..lengths))
+  show regex("[!-~]{20,}"): in-pieces
+  table(
+    columns: lengths.map(length => if length >= long { 1fr } else { auto }),
+    inset: (left: 0pt, right: 12pt, y: 5pt), stroke: (_, _) => (bottom: rule),
+    table.header(..it.head.map(each => text(fill: faint, each))),
+    ..it.rows.flatten(),
+  )
+})
 
 #let chart(it) = block(breakable: false, above: 10pt, {
   set text(size: 9.5pt)

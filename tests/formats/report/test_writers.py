@@ -145,6 +145,18 @@ def test_a_missing_font_is_named_and_the_pdf_is_still_made(only_built_in_fonts):
     assert "Kůň" in text_of(content, "pdf")
 
 
+def test_the_warning_shows_only_characters_that_are_missing(only_built_in_fonts):
+    _, [warning] = pdf.write(one_paragraph("£5 “each” 🦩"))
+    assert "(such as 🦩)" in warning
+
+
+def test_two_long_columns_both_stay_on_the_page():
+    table = Table(("One", "Two"), (("file_" * 20, "A long name " * 10),))
+    text = squeezed(text_of(pdf.write(Layout("Title", "Subtitle", (table,)))[0], "pdf"))
+    assert "file_" * 20 in text
+    assert "Alongname" * 10 in text
+
+
 def test_a_very_long_word_or_finding_does_not_run_off_the_page(writer):
     why = "x" * 400 + " and so on" * 900 + " the end"
     data = report(writer.review("Pay within 30 days.", about("30 days")))
