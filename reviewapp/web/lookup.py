@@ -1,0 +1,27 @@
+"""Who is asking, and for what. Another team's things are not found, rather than forbidden."""
+
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from reviewapp.models import Document, Member, Pass
+
+
+def member(request: HttpRequest) -> Member:
+    members = Member.objects.select_related("user", "team").order_by("pk")
+    found = members.filter(user__pk=request.user.pk).first()
+    if found is None:
+        raise PermissionDenied("You are not in a team. Ask an admin to add you.")
+    return found
+
+
+def document(request: HttpRequest, pk: UUID) -> tuple[Member, Document]:
+    actor = member(request)
+    return actor, get_object_or_404(actor.team.documents, pk=pk)
+
+
+def review_pass(request: HttpRequest, pk: UUID, number: int) -> tuple[Member, Pass]:
+    actor, found = document(request, pk)
+    return actor, get_object_or_404(found.passes, number=number)
