@@ -3,7 +3,17 @@
 from django.urls import include, path
 
 _SUBJECTS = (
+    "decisions",
+    "desk",
+    "document_settings",
+    "findings",
     "health",
+    "home",
+    "passes",
+    "paste",
+    "review",
+    "reviewers",
+    "shipping",
     "signing_in",
 )
 urlpatterns = [path("", include(f"reviewapp.web.{subject}")) for subject in _SUBJECTS]

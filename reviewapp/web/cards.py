@@ -1,0 +1,165 @@
+"""A finding as its card shows it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from reviewapp.core.alignment import Op, word_diff
+from reviewapp.core.outline import Outline
+from reviewapp.core.vocabulary import Source, Status
+from reviewapp.core.wording import finding_id, listed, shortened
+from reviewapp.queries.desk import Desk
+from reviewapp.queries.ledger import Entry
+from reviewapp.services.decisions import stamp
+from reviewapp.web.typesetting import Highlight, Tone
+
+# A status is never told by colour alone.
+SYMBOLS = {
+    Status.NEW: "●",
+    Status.INTRODUCED: "▲",
+    Status.NEWLY_SAMPLED: "◆",
+    Status.STILL_OPEN: "○",
+    Status.REOPENED: "↺",
+    Status.EDITED: "✎",
+    Status.RESOLVED: "✓",
+    Status.DISMISSED: "⋯",
+    Status.UNGROUNDED: "?",
+}
+# Characters. An address shares one line of a narrow card.
+_LONGEST_ADDRESS = 48
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    is_missing: bool
+
+
+@dataclass(frozen=True)
+class Card:
+    entry: Entry
+    desk: Desk
+    outline: Outline
+
+    @property
+    def symbol(self) -> str:
+        return SYMBOLS[self.entry.status]
+
+    @property
+    def stamp(self) -> str:
+        return stamp(self.entry, self.desk.revision)
+
+    @property
+    def is_at_bar(self) -> bool:
+        return self.entry.severity.meets(self.desk.terms.bar)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.entry.status in (Status.RESOLVED, Status.DISMISSED)
+
+    @property
+    def may_be_fixed(self) -> bool:
+        """Nothing can have been fixed in the very revision in which it was found."""
+        return not self.is_settled and self.entry.state.last_true < self.desk.revision.number
+
+    @property
+    def tone(self) -> Tone:
+        if self.is_settled or not self.is_at_bar:
+            return Tone.QUIET
+        return Tone.OPEN if self.entry.status.is_open else Tone.UNSURE
+
+    @cached_property
+    def highlights(self) -> list[Highlight]:
+        spans = sorted(passage.span for passage in self.entry.passages if passage.span)
+        return [Highlight(span, self.entry.id, self.tone) for span in spans]
+
+    @property
+    def start(self) -> int:
+        return self.highlights[0].span[0] if self.highlights else -1
+
+    @cached_property
+    def address(self) -> str:
+        places = dict.fromkeys(self._address(each.span[0]) for each in self.highlights)
+        if places:
+            return listed(list(places), most=3)
+        if self.entry.status is Status.UNGROUNDED:
+            return "Not in the text"
+        return "Passage no longer there" if self._reported else "The document as a whole"
+
+    @cached_property
+    def redline(self) -> tuple[tuple[Op, str], ...]:
+        """The passages as last reported, against what has become of them."""
+        present = self._present
+        before = [text for text in self._reported if _spaced(text) not in map(_spaced, present)]
+        if not before:
+            return ()
+        return word_diff(" … ".join(before), " … ".join(self._reworded))
+
+    @property
+    def quotes(self) -> list[Quote]:
+        """The passages that the redline does not show."""
+        if self.redline:
+            return [Quote(text, False) for text in self._present if text not in self._reworded]
+        return [Quote(each.text, each.span is None) for each in self.entry.passages]
+
+    @property
+    def origin(self) -> str:
+        """Stays on the card after the status has moved on."""
+        state = self.entry.state
+        parts = [f"True since revision {state.since}"] if self.desk.revision.number > 1 else []
+        if state.origin.value not in (state.status.value, Status.NEW.value):
+            parts.append(state.origin.label)
+        if state.caused_by:
+            parts.append(f"Caused by the fix of {finding_id(state.caused_by)}")
+        return " · ".join(parts)
+
+    @property
+    def settled_by(self) -> str:
+        decision = self.entry.decision
+        who = str(decision.actor) if decision else self.entry.confirmed_by
+        if self.entry.status is Status.RESOLVED:
+            return f"Confirmed by {who}."
+        return f"Decided by {who}." if decision else ""
+
+    @property
+    def is_inferred(self) -> bool:
+        state = self.entry.state
+        return state.cause.source is Source.TEXT and self.desk.revision.number > 1
+
+    @property
+    def ratings(self) -> str:
+        """Where the reviewers did not agree on the severity."""
+        sighted = sorted(self.entry.state.sighted, key=lambda severity: -severity.rank)
+        return listed(sighted) if sighted != [self.entry.severity] else ""
+
+    @cached_property
+    def _reported(self) -> list[str]:
+        for sighting in reversed(self.entry.sightings):
+            if found := [row["text"] for row in sighting.passages if row["start"] is not None]:
+                return found
+        return []
+
+    @cached_property
+    def _present(self) -> list[str]:
+        return [passage.text for passage in self.entry.passages if passage.span]
+
+    @cached_property
+    def _reworded(self) -> list[str]:
+        reported = set(map(_spaced, self._reported))
+        return [text for text in self._present if _spaced(text) not in reported]
+
+    def _address(self, offset: int) -> str:
+        part = shortened(self.outline.address(offset), _LONGEST_ADDRESS)
+        if page := bisect_right(self.desk.revision.page_starts, offset):
+            return f"{part}, page {page}" if part else f"page {page}"
+        return part or "In the text"
+
+
+def cards(desk: Desk, entries: Iterable[Entry]) -> list[Card]:
+    outline = Outline(desk.revision.text)
+    return [Card(entry, desk, outline) for entry in entries]
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,51 @@
+"""Taking the prompt to a chat assistant, and bringing its reply back."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_http_methods, require_safe
+
+from reviewapp import tasks
+from reviewapp.core.errors import Refused
+from reviewapp.models import PassState
+from reviewapp.queries.desk import desk
+from reviewapp.services import paste
+from reviewapp.web import forms, lookup
+from reviewapp.web.downloads import attachment
+from reviewapp.web.frame import document_page
+from reviewapp.web.next_step import pass_url
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def exchange(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    actor, waiting = lookup.review_pass(request, pk, number)
+    context = {"document": waiting.document, "pass": waiting}
+    if request.method != "POST":
+        if waiting.state != PassState.WAITING:
+            return redirect(pass_url(waiting))
+        shown = {**context, "prompt": paste.prompt_for(waiting)}
+        return document_page(request, "review/paste.html", desk(waiting.document), shown)
+    reply = request.POST.get("reply", "").replace("\r\n", "\n")
+    try:
+        if not reply.strip():
+            raise Refused("Paste your assistant's reply into the box first.")
+        taken = paste.take_reply(waiting, reply, actor=actor)
+    except Refused as refusal:
+        return forms.refused(request, refusal, "review/reply_form.html", context)
+    tasks.enqueue(pk)
+    return forms.go_to(request, pass_url(taken))
+
+
+@require_safe
+def download(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    _, found = lookup.review_pass(request, pk, number)
+    prompt = paste.prompt_for(found).encode()
+    return attachment(prompt, "text/plain; charset=utf-8", f"stet-prompt-{number}.txt")
+
+
+urlpatterns = [
+    path("documents/<uuid:pk>/passes/<int:number>/paste/", exchange, name="paste"),
+    path("documents/<uuid:pk>/passes/<int:number>/prompt.txt", download, name="prompt"),
+]

@@ -1,0 +1,141 @@
+"""Asking for a review, of the present text or of the next revision."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+from django.views.decorators.http import require_http_methods, require_POST
+
+from reviewapp import tasks
+from reviewapp.core.coverage import PassKind
+from reviewapp.core.errors import Refused
+from reviewapp.models import Document, Member, Pass
+from reviewapp.queries.desk import Desk, desk
+from reviewapp.services import documents, passes, revisions
+from reviewapp.services.revisions import Incoming
+from reviewapp.web import forms, lookup
+from reviewapp.web.desk import typeset_revision
+from reviewapp.web.document_settings import posted_settings, settings_context
+from reviewapp.web.frame import document_page
+from reviewapp.web.incoming import incoming, kept
+from reviewapp.web.next_step import pass_url
+
+_NOBODY = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    label: str
+    hint: str
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def review(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor, document = lookup.document(request, pk)
+    if request.method != "POST":
+        return _page(request, actor, desk(document))
+    read = None
+    try:
+        read = incoming(request)
+        started = _start(request, actor, document, read)
+    except Refused as refusal:
+        context = {**_form_context(actor, desk(document)), "kept": kept(read)}
+        return forms.refused(request, refusal, "review/form.html", context, anyway="Add it anyway")
+    if started is None:
+        return forms.go_to(request, reverse("desk", args=[pk]))
+    tasks.enqueue(pk)
+    return forms.go_to(request, pass_url(started))
+
+
+@require_POST
+def record_read(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor, document = lookup.document(request, pk)
+    try:
+        seen = forms.number(request, "seen", "the revision") or 0
+        started = passes.record_read(document, actor=actor, seen=seen)
+    except Refused as refusal:
+        context = {"document": document, "desk": desk(document)}
+        return forms.refused(request, refusal, "review/read_form.html", context)
+    tasks.enqueue(pk)
+    return forms.go_to(request, pass_url(started))
+
+
+def _page(request: HttpRequest, actor: Member, now: Desk) -> HttpResponse:
+    context = _form_context(actor, now)
+    if now.records:
+        return document_page(request, "review/again.html", now, context)
+    context["text"] = typeset_revision(now.revision)
+    return document_page(request, "review/first.html", now, context)
+
+
+@transaction.atomic
+def _start(
+    request: HttpRequest, actor: Member, document: Document, read: Incoming | None
+) -> Pass | None:
+    """If any part is refused, none is stored, so the form can be sent again as it is."""
+    wanted = _wanted(request, actor)
+    if not wanted.reviewers and read is None:
+        raise Refused("Choose a file or paste the text, or choose a reviewer.")
+    documents.change(document, posted_settings(request), actor=actor)
+    added = True
+    if read:
+        seen = None if forms.insists(request) else forms.number(request, "seen", "the revision")
+        _, added = revisions.add(document, read, actor=actor, seen=seen)
+    is_repeat = document.passes.filter(request_key=wanted.key).exists()
+    started = passes.start(document, wanted, actor=actor) if wanted.reviewers else None
+    if not added and not is_repeat:
+        messages.info(request, "That text is the same as the latest revision, so none was added.")
+    return started
+
+
+def _wanted(request: HttpRequest, actor: Member) -> passes.Request:
+    reviewer, kind = request.POST.get("reviewer"), request.POST.get("kind")
+    if reviewer not in [_NOBODY, *(choice.value for choice in _choices(actor))]:
+        raise Refused("That reviewer is no longer set up. Choose another.")
+    return passes.Request(
+        reviewers=[reviewer] if reviewer else [],
+        kind=PassKind(kind) if kind and kind in list(PassKind) else None,
+        reason=request.POST.get("reason", ""),
+        key=request.POST.get("key", "").replace("\0", ""),
+    )
+
+
+def _choices(actor: Member) -> list[Choice]:
+    """The default comes first."""
+    models = [
+        Choice(each.name, each.name, f"Stet sends the text to {each.api_base or each.model}.")
+        for each in actor.team.reviewers.all()
+    ]
+    paste = "Copy a prompt into the chat you already use, and paste its reply back."
+    checks = "Slips such as placeholders and broken references. They don't read for meaning."
+    return [
+        *models,
+        Choice(passes.PASTE, "My own chat assistant", paste),
+        Choice(passes.CHECKS, "The automatic checks alone", checks),
+    ]
+
+
+def _form_context(actor: Member, now: Desk) -> dict[str, Any]:
+    choices = _choices(actor)
+    offered = [choice.value for choice in choices]
+    used = (look.name for each in reversed(now.passes) for look in each.looks.all())
+    context = settings_context(now.document)
+    context["values"] |= {
+        "reviewer": next((name for name in used if name in offered), offered[0]),
+        "kind": now.next_kind.value,
+        "key": secrets.token_hex(16),
+        "seen": now.revision.number,
+    }
+    return {**context, "desk": now, "choices": choices}
+
+
+urlpatterns = [
+    path("documents/<uuid:pk>/review/", review, name="review"),
+    path("documents/<uuid:pk>/read/", record_read, name="record-read"),
+]

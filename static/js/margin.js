@@ -1,0 +1,87 @@
+// Keeps each card beside its passage, and leads from either to the other.
+
+import { choose, chosenCard } from "./cards.js";
+
+const GAP = 10;
+const TONES = ["open", "unsure", "quiet"];
+const text = document.getElementById("text");
+const margin = document.getElementById("margin");
+const isWide = matchMedia("(width > 60rem)");
+
+const findingsOf = (mark) => mark.dataset.findings.split(" ");
+const marks = new Map();
+for (const mark of text.querySelectorAll("mark")) {
+  for (const id of findingsOf(mark)) {
+    if (!marks.has(id)) marks.set(id, []);
+    marks.get(id).push(mark);
+  }
+}
+// Of a finding's several passages, the one that its card stands beside.
+const anchors = new Map();
+const anchorOf = (id) => anchors.get(id) ?? marks.get(id)?.[0];
+
+function layOut() {
+  const cards = [...margin.querySelectorAll(".card")];
+  if (!margin.classList.toggle("aligned", isWide.matches && cards.length > 0)) {
+    margin.style.height = "";
+    return;
+  }
+  const origin = margin.getBoundingClientRect().top;
+  let last = 0;
+  const places = cards.map((card) => {
+    const anchor = anchorOf(card.id);
+    if (anchor) last = anchor.getBoundingClientRect().top - origin - GAP;
+    return { card, top: last, height: card.offsetHeight + GAP };
+  });
+  places.sort((a, b) => a.top - b.top);
+  // The chosen card gets its exact place, and the others give way above and below it.
+  const fixed = places.findIndex(({ card }) => card === chosenCard());
+  for (let at = Math.max(fixed, 0) + 1; at < places.length; at++) {
+    places[at].top = Math.max(places[at].top, places[at - 1].top + places[at - 1].height);
+  }
+  for (let at = fixed - 1; at >= 0; at--) {
+    places[at].top = Math.min(places[at].top, places[at + 1].top - places[at].height);
+  }
+  for (const { card, top } of places) card.style.top = `${top}px`;
+  margin.style.height = `${places.at(-1).top + places.at(-1).height}px`;
+}
+
+const sizes = new ResizeObserver(() => requestAnimationFrame(layOut));
+for (const element of [text, ...margin.children]) sizes.observe(element);
+isWide.addEventListener("change", layOut);
+
+document.addEventListener("finding:chosen", ({ target: card }) => {
+  for (const mark of text.querySelectorAll("mark.active")) mark.classList.remove("active");
+  for (const mark of marks.get(card.id) ?? []) {
+    const tones = findingsOf(mark).map((id) => document.getElementById(id).dataset.tone);
+    mark.dataset.tone = TONES.find((tone) => tones.includes(tone));
+    mark.classList.add("active");
+  }
+  sizes.observe(card);
+  layOut();
+});
+
+// Where passages overlap, each click moves on to the next finding.
+text.addEventListener("click", ({ target }) => {
+  const mark = target.closest('mark:not([data-tone="quiet"]), mark.active');
+  if (!mark || !getSelection().isCollapsed) return;
+  const every = findingsOf(mark);
+  const loud = every.filter((id) => document.getElementById(id).dataset.tone !== "quiet");
+  const ids = loud.length ? loud : every;
+  const id = ids[(ids.indexOf(chosenCard()?.id) + 1) % ids.length];
+  anchors.set(id, mark);
+  choose(id, { reveal: true });
+});
+
+document.addEventListener("click", (event) => {
+  const card = event.target.closest(".card");
+  if (!card) return;
+  if (event.target.closest("[data-passage]")) {
+    event.preventDefault();
+    anchorOf(card.id)?.scrollIntoView({ block: "center" });
+  } else if (isWide.matches && margin.contains(card) && !event.target.closest(".card-body")) {
+    anchorOf(card.id)?.scrollIntoView({ block: "nearest" });
+  }
+});
+
+layOut();
