@@ -34,7 +34,7 @@ DATABASES: dict[str, Any] = {
     if os.environ.get("DATABASE_URL")
     else {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": STET_HOME / "stet.sqlite3",
+        "NAME": str(STET_HOME / "stet.sqlite3"),
         "OPTIONS": {
             # A transaction that starts as a read and then writes fails at once when another
             # process is writing. One that starts as a write waits its turn.

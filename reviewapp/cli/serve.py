@@ -68,7 +68,7 @@ def worker(concurrency: int) -> None:
 def _listen(host: str, ports: list[int]) -> Any:
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
-    from waitress import create_server
+    from waitress.server import create_server
 
     application = get_wsgi_application()
     options: dict[str, Any] = {

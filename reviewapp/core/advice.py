@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reviewapp.core.vocabulary import Status
+from reviewapp.core.wording import finding_id
 
 _TALLIED = (
     (Status.RESOLVED, "fixed", "fixed"),
@@ -52,3 +53,8 @@ def back_and_forth(text_hashes: Sequence[str]) -> str:
         f"Revision {len(text_hashes)} has the same text as revision {earlier.index(latest) + 1}. "
         "The text is going back and forth."
     )
+
+
+def rethink(chain: Sequence[int]) -> str:
+    run = " → ".join(finding_id(number) for number in chain)
+    return f"Each fix has caused the next finding ({run}). Rethink the passage as a whole."

@@ -1,7 +1,7 @@
 from reviewapp.models.audit import Action, AuditEvent
 from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
 from reviewapp.models.findings import Finding, FindingEvent, Placement, Sighting
-from reviewapp.models.passes import Call, Look, LookKind, Pass, PassState, Purpose
+from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, PassState, Purpose
 from reviewapp.models.reviewers import Reviewer
 from reviewapp.models.teams import Member, Role, Team, User
 
@@ -12,6 +12,7 @@ __all__ = [
     "Document",
     "Finding",
     "FindingEvent",
+    "FollowUp",
     "Grant",
     "Look",
     "LookKind",

@@ -103,16 +103,23 @@ class FindingEvent(models.Model):
     since = models.PositiveIntegerField(null=True)
     other = models.PositiveIntegerField(null=True)
     actor = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
-    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
+    # Events with the same mark came of one decision, and are taken back together.
+    act = models.CharField(max_length=32, blank=True)
+    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["id"]
 
     @classmethod
-    def of(cls, event: Event, finding_id: int, actor: Member | None = None) -> "FindingEvent":
+    def of(cls, event: Event, finding_id: int) -> "FindingEvent":
         fields = vars(event) | {"severity": event.severity or "", "origin": event.origin or ""}
-        return cls(finding_id=finding_id, actor=actor, **fields)
+        return cls(finding_id=finding_id, **fields)
+
+    def taken_back(self, revision: int) -> "FindingEvent":
+        row = FindingEvent.of(Event(Happened.UNDONE, Source.PERSON, revision), self.finding_id)
+        row.undoes = self
+        return row
 
     def as_value(self) -> Event:
         return Event(

@@ -61,6 +61,15 @@ class Pass(UnderTerms):
         return self.state not in UNFINISHED
 
 
+class FollowUp(models.Model):
+    """What a pasted pass could not tell from the text, as one prompt that the writer may use."""
+
+    review_pass = models.OneToOneField(Pass, models.PROTECT, related_name="follow_up")
+    prompt = models.TextField()
+    questions = models.JSONField()  # See `services.running.asking.Unsettled`.
+    outcome = models.TextField(blank=True)  # Empty until a reply has been applied.
+
+
 class LookKind(models.TextChoices):
     MODEL = "model"
     PASTE = "paste"

@@ -8,10 +8,11 @@ from reviewapp.core import advice
 from reviewapp.core.budget import Budget, default_kind, keeps_drifting
 from reviewapp.core.coverage import Coverage, PassKind, PassRecord, Terms, coverage, fixes_only_base
 from reviewapp.core.errors import Refused
+from reviewapp.core.lineage.chains import chains
 from reviewapp.core.verdict import Verdict, decide
 from reviewapp.core.vocabulary import Severity, Status
 from reviewapp.core.wording import finding_id
-from reviewapp.models import Document, Pass, Revision, SignOff
+from reviewapp.models import Document, FollowUp, Pass, Revision, SignOff
 from reviewapp.queries import ledger
 from reviewapp.queries.ledger import Entry
 from reviewapp.queries.passes import budget_of, passes_of, records
@@ -62,6 +63,14 @@ class Desk:
     def last_pass(self) -> Pass | None:
         return next((each for each in reversed(self.passes) if each.is_finished), None)
 
+    @cached_property
+    def follow_up(self) -> FollowUp | None:
+        """Questions that are still worth pasting: they are about this text and this ledger."""
+        applied = [each for each in self.passes if each.applied]
+        if not applied or applied[-1].revision != self.revision or self.pending:
+            return None
+        return FollowUp.objects.filter(review_pass=applied[-1], outcome="").first()
+
     @property
     def is_reviewed(self) -> bool:
         """Whether the statuses speak of this revision, and not of an earlier one."""
@@ -97,9 +106,16 @@ class Desk:
         statuses: list[Status] = [entry.status for entry in self.at_bar]
         lines = [
             advice.cause(statuses) if self.is_reviewed else "",
+            *map(advice.rethink, self.chains),
             advice.back_and_forth([revision.text_hash for revision in self.revisions]),
         ]
         return [line for line in lines if line]
+
+    @property
+    def chains(self) -> list[tuple[int, ...]]:
+        """Runs of findings in which each fix caused the next, and whose last is still open."""
+        states = {n: entry.state for entry in self.entries for n in (entry.number, *entry.aliases)}
+        return [chain for chain in chains(states) if states[chain[-1]].status.is_open]
 
     @property
     def disagreements(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from uuid import UUID
 
 from reviewapp.core.claims import Claim, Passage
 from reviewapp.core.ledger import Happened, State, fold
@@ -14,6 +15,13 @@ from reviewapp.models import FindingEvent, Pass, Placement, Revision, Sighting
 from reviewapp.models.findings import passages_from_json
 
 _CONFIRMED_BY = {Source.CHECK: "a check", Source.MODEL: "the re-check", Source.PERSON: "a person"}
+_UNDOABLE = (
+    Happened.FIXED,
+    Happened.LET_STAND,
+    Happened.REOPENED,
+    Happened.RATED,
+    Happened.RELABELLED,
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,14 @@ class Entry:
         return next((event for event in by_people if event.as_value() == self.state.cause), None)
 
     @property
+    def undoable(self) -> FindingEvent | None:
+        """A person's decision that nothing has followed. A merge is undone by splitting."""
+        last = self.events[-1]
+        simple = last.what in _UNDOABLE and last.source == Source.PERSON
+        alone = sum(each.act == last.act for each in self.events) == 1
+        return last if simple and alone else None
+
+    @property
     def weighed(self) -> Weighed:
         sound = any(each.look is None or each.look.sound for each in self.sightings)
         return Weighed(
@@ -105,12 +121,12 @@ def entries(revision: Revision, through: Pass | None = None) -> tuple[Entry, ...
     )
 
 
-def newest_event(document_id: object) -> int:
+def newest_event(document_id: UUID) -> int:
     events = FindingEvent.objects.filter(finding__document=document_id)
     return events.order_by("-id").values_list("id", flat=True).first() or 0
 
 
-def _histories(document_id: object, through: Pass | None) -> dict[int, list[FindingEvent]]:
+def _histories(document_id: UUID, through: Pass | None) -> dict[int, list[FindingEvent]]:
     events = FindingEvent.objects.filter(finding__document=document_id)
     if through:
         events = events.filter(id__lte=through.last_event)
@@ -123,7 +139,7 @@ def _histories(document_id: object, through: Pass | None) -> dict[int, list[Find
     return histories
 
 
-def _sightings(document_id: object, through: Pass | None) -> Iterable[Sighting]:
+def _sightings(document_id: UUID, through: Pass | None) -> Iterable[Sighting]:
     rows = Sighting.objects.filter(finding__document=document_id).prefetch_related("look")
     return rows.exclude(review_pass__number__gt=through.number) if through else rows
 

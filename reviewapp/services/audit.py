@@ -21,8 +21,9 @@ def record(
     **detail: Any,
 ) -> AuditEvent:
     """Add an event, inside the transaction that makes the change. With no actor, Stet did it."""
-    team_id = document.team_id if document else actor and actor.team_id
-    team = Team.objects.select_for_update(no_key=True).get(pk=team_id)
+    within = document or actor
+    assert within is not None
+    team = Team.objects.select_for_update(no_key=True).get(pk=within.team_id)
     number, head = team.audit_events.values_list("number", "hash").last() or (0, "")
     event = AuditEvent(
         team=team,

@@ -1,5 +1,6 @@
 """What a person decides about a finding."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -87,17 +88,17 @@ def deciding(target: Target, actor: Member) -> Iterator[tuple[Entry, Desk]]:
 
 
 def record(event: Event, entry: Entry, now: Desk, actor: Member, summary: str) -> None:
-    row = FindingEvent.of(event, entry.pk, actor)
-    row.save()
-    audit.record(
-        Action.FINDING_DECIDED,
-        summary,
-        actor=actor,
-        document=now.document,
-        covers=[row],
-        finding=entry.id,
-        reason=event.note,
-    )
+    write([FindingEvent.of(event, entry.pk)], now, actor, summary, reason=event.note)
+
+
+def write(rows: list[FindingEvent], now: Desk, actor: Member, summary: str, **detail: str) -> None:
+    """Add one decision's events to the ledger, and to the audit trail."""
+    act = secrets.token_hex(16)
+    for row in rows:
+        row.actor, row.act = actor, act
+    FindingEvent.objects.bulk_create(rows)
+    action, document = Action.FINDING_DECIDED, now.document
+    audit.record(action, summary, actor=actor, document=document, covers=rows, **detail)
 
 
 def _check_can_be_fixed(entry: Entry, now: Desk) -> None:

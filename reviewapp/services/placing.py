@@ -22,9 +22,10 @@ def place(revision: Revision, passages: Mapping[int, Iterable[Passage]]) -> None
     )
 
 
-def carry_over(old: Revision, new: Revision) -> None:
+def carry_over(old: Revision, new: Revision, only: Iterable[int] | None = None) -> None:
     """Show findings on a revision that no pass has reached yet. No status changes."""
-    rows = list(Placement.objects.filter(revision=old))
+    placed = Placement.objects.filter(revision=old)
+    rows = list(placed if only is None else placed.filter(finding__in=only))
     if rows:
         alignment = align(old.text, new.text)
         place(

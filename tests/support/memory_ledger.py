@@ -63,7 +63,6 @@ class MemoryLedger:
         return Step(
             pass_number=self.passes + 1,
             revision=now,
-            carried_from=before,
             reviewed_before=before,
             history=tuple(range(1, now + 1)),
             text_of=lambda revision: self.texts[revision - 1],

@@ -37,8 +37,7 @@ def classify(
     if document_text:
         if invented := flags.ungrounded(claims, quotes_guessed=not read.from_json):
             raised.append(invented)
-        if raised:
-            claims = _salvaged(claims, invented=bool(invented))
+            claims = _salvaged(claims)
     return Judgement(kind, tuple(raised), read, claims, reading.unsure)
 
 
@@ -120,9 +119,9 @@ def _grounded(read: Reply, text: str) -> tuple[Kept, ...]:
     )
 
 
-def _salvaged(claims: Sequence[Kept], *, invented: bool) -> tuple[Kept, ...]:
-    """What can be trusted in a flagged reply."""
+def _salvaged(claims: Sequence[Kept]) -> tuple[Kept, ...]:
+    """An invented quote stays on record as that. From a flagged reply it blocks nothing."""
     # If no quote at all is in the document, the omissions are probably another document's too.
-    if invented and not any(each.is_located for each in claims):
-        return ()
-    return tuple(each for each in claims if each.is_located or not each.claim.quotes)
+    if any(each.is_located for each in claims):
+        return tuple(claims)
+    return tuple(each for each in claims if each.claim.quotes)

@@ -41,10 +41,8 @@ class Tracked:
 class Step:
     pass_number: int
     revision: int
-    # The revision that the ledger was last carried into. None in a document's first pass.
-    carried_from: int | None
-    # "The revision reviewed before", against which origins are told. None if there is none. It
-    # lags behind `carried_from` after a failed or flagged pass.
+    # "The revision reviewed before", against which origins are told. None if there is none. A
+    # failed or flagged pass does not move it on.
     reviewed_before: int | None
     # Revisions that have had a pass, oldest first, this one included.
     history: tuple[int, ...]

@@ -1,12 +1,22 @@
 """Writing a pass's outcome to the ledger, all of it or none."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.db.models import Model
 from django.utils import timezone
 
 from reviewapp.core.lineage.values import Link, Outcome
-from reviewapp.models import Action, Finding, FindingEvent, Look, Pass, PassState, Sighting
+from reviewapp.models import (
+    Action,
+    Finding,
+    FindingEvent,
+    FollowUp,
+    Look,
+    Pass,
+    PassState,
+    Sighting,
+)
 from reviewapp.models.findings import passages_to_json
 from reviewapp.queries.ledger import newest_event
 from reviewapp.queries.passes import flags_of
@@ -20,17 +30,19 @@ class LedgerMoved(Exception):
     """A person decided something while the pass was being traced."""
 
 
-def apply(
-    lease: Lease,
-    review_pass: Pass,
-    looks: Sequence[Look],
-    reported: Sequence[Reported],
-    outcome: Outcome,
-    traced_at: int,
-) -> None:
+@dataclass(frozen=True)
+class Traced:
+    reported: Sequence[Reported]
+    outcome: Outcome
+    newest_event: int  # In the ledger that it was traced against.
+    follow_up: FollowUp | None = None
+
+
+def apply(lease: Lease, review_pass: Pass, looks: Sequence[Look], traced: Traced) -> None:
+    reported, outcome = traced.reported, traced.outcome
     with changing(review_pass.document, None) as locked:
         lease.renew()
-        if newest_event(locked.pk) != traced_at:
+        if newest_event(locked.pk) != traced.newest_event:
             raise LedgerMoved
         keys = dict(locked.findings.values_list("number", "pk"))
         fresh = sorted({link.finding for link in outcome.links} - keys.keys())
@@ -48,6 +60,9 @@ def apply(
             placing.carry_over(review_pass.revision, latest)
         for look in looks:
             look.save(update_fields=_OUTCOME)
+        if traced.follow_up:
+            traced.follow_up.review_pass = review_pass
+            traced.follow_up.save()
         review_pass.applied, review_pass.last_event = True, newest_event(locked.pk)
         errors = [look.error for look in looks]
         _finish(review_pass, errors[0] if looks and all(errors) else "", [*sightings, *events])

@@ -1,11 +1,14 @@
 """The re-check and the narrow questions: what the text alone leaves unclear goes to a model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
 
-from reviewapp.core.lineage.questions import Answer, Question
+from reviewapp.core.lineage.questions import Answer, IsItFixed, IsItTheSame, Question
+from reviewapp.core.lineage.values import Outcome, Step
 from reviewapp.llm import client, prompting
 from reviewapp.llm.answers import read_answers
-from reviewapp.models import Look, Purpose
+from reviewapp.models import FollowUp, Look, Purpose
 from reviewapp.services import reviewers
 from reviewapp.services.running.calls import ask
 from reviewapp.services.running.leases import Lease
@@ -33,3 +36,34 @@ def _fitted(batch: Sequence[Question], window: int | None) -> Iterator[Sequence[
     else:
         yield from _fitted(batch[: len(batch) // 2], window)
         yield from _fitted(batch[len(batch) // 2 :], window)
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """A question put off until after its pass, in terms of the ledger as the pass left it."""
+
+    key: str
+    asks: Literal["fixed", "same", "true-before"]
+    finding: int
+    true_in: int = 0  # "fixed": the revision that the fix is measured from.
+    sighting: int = 0  # "same": its place among the pass's sightings.
+
+
+def follow_up_for(step: Step, outcome: Outcome) -> FollowUp | None:
+    reported = {link.finding for link in outcome.links}
+    true_in = {finding.number: finding.state.last_true for finding in step.findings}
+    asked, unsettled = [], []
+    for question in outcome.questions:
+        if isinstance(question, IsItFixed):
+            if question.finding in reported:
+                continue
+            later = Unsettled(question.key, "fixed", question.finding, true_in[question.finding])
+        elif isinstance(question, IsItTheSame):
+            later = Unsettled(question.key, "same", question.finding, sighting=question.sighting)
+        else:
+            later = Unsettled(question.key, "true-before", outcome.links[question.sighting].finding)
+        asked.append(question)
+        unsettled.append(asdict(later))
+    if not asked:
+        return None
+    return FollowUp(prompt=prompting.follow_up(asked).as_text(), questions=unsettled)

@@ -22,12 +22,13 @@ def take_look(lease: Lease, look: Look, material: Material) -> Seen:
     if not look.is_sampled:
         look.sound = True
         return Seen(look)
+    bar = material.review_pass.terms.bar
     try:
         if look.kind == LookKind.PASTE or material.review_pass.overrules_id:
             call = look.calls.get(purpose=Purpose.LOOK)
         else:
             call = ask(lease, look, Purpose.LOOK, material.whole_prompt())
-        judged = drift.classify(call.reply, material.text, cut_off=call.cut_off)
+        judged = drift.classify(call.reply, material.text, cut_off=call.cut_off, bar=bar)
     except (ModelFailed, Refused) as failure:
         look.error = str(failure)
         return Seen(look)
@@ -36,7 +37,7 @@ def take_look(lease: Lease, look: Look, material: Material) -> Seen:
     look.out_of_scope = judged.reply.out_of_scope
     if material.review_pass.overrules_id:
         look.sound = True
-        return Seen(look, drift.overruled(call.reply, material.text))
+        return Seen(look, drift.overruled(call.reply, material.text, cut_off=call.cut_off, bar=bar))
     look.flags = [asdict(raised) for raised in judged.flags]
     look.sound = not judged.flags
     return Seen(look, judged.kept)

@@ -16,7 +16,7 @@ from reviewapp.llm.values import ModelFailed
 from reviewapp.models import Look, LookKind, Pass
 from reviewapp.queries.ledger import newest_event
 from reviewapp.services.running import applying, leases, tracing
-from reviewapp.services.running.asking import answers_to
+from reviewapp.services.running.asking import answers_to, follow_up_for
 from reviewapp.services.running.calls import in_parallel
 from reviewapp.services.running.leases import Lease, LeaseLost
 from reviewapp.services.running.looking import take_look
@@ -78,21 +78,28 @@ def _run(lease: Lease, review_pass: Pass) -> None:
     lease.say("Following the findings into this revision.")
     reported = tracing.reports(material, seen)
     while True:
-        traced_at = newest_event(review_pass.document_id)
-        step = tracing.step_for(material, reported)
-        outcome = trace(step)
-        if outcome.questions and (look := _fit_to_ask(looks)):
-            lease.say(f"Asking {look.name} to re-check the earlier findings.")
-            answers: dict[str, Answer] = {}
-            try:
-                answers.update(answers_to(outcome.questions, lease, look))
-            except ModelFailed as failure:
-                review_pass.notice = f"The re-check failed, so some labels are inferred. {failure}"
-            outcome = trace(step, answers)
         with suppress(applying.LedgerMoved):
-            return applying.apply(lease, review_pass, looks, reported, outcome, traced_at)
+            traced = _traced(lease, material, looks, reported)
+            return applying.apply(lease, review_pass, looks, traced)
 
 
-def _fit_to_ask(looks: Sequence[Look]) -> Look | None:
-    """A model whose look was flagged has not earned the right to resolve anything."""
-    return next((look for look in looks if look.kind == LookKind.MODEL and look.sound), None)
+def _traced(
+    lease: Lease, material: Material, looks: Sequence[Look], reported: Sequence[tracing.Reported]
+) -> applying.Traced:
+    review_pass = material.review_pass
+    newest = newest_event(review_pass.document_id)
+    step = tracing.step_for(material, reported)
+    outcome, follow_up = trace(step), None
+    # A reviewer whose look was flagged has not earned the right to resolve anything.
+    sound = [look for look in looks if look.sound and outcome.questions]
+    if look := next((each for each in sound if each.kind == LookKind.MODEL), None):
+        lease.say(f"Asking {look.name} to re-check the earlier findings.")
+        answers: dict[str, Answer] = {}
+        try:
+            answers.update(answers_to(outcome.questions, lease, look))
+        except ModelFailed as failure:
+            review_pass.notice = f"The re-check failed, so some labels are inferred. {failure}"
+        outcome = trace(step, answers)
+    elif any(each.kind == LookKind.PASTE for each in sound):
+        follow_up = follow_up_for(step, outcome)
+    return applying.Traced(reported, outcome, newest, follow_up)

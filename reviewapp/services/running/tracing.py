@@ -53,19 +53,18 @@ def reports(material: Material, seen: Sequence[Seen]) -> list[Reported]:
 def step_for(material: Material, reported: Sequence[Reported]) -> Step:
     review_pass, at = material.review_pass, material.revision.number
     document = review_pass.document
-    applied = records(passes_of(document))
+    applied = [each for each in records(passes_of(document)) if each.number < review_pass.number]
     history = sorted({each.revision for each in applied} | {at})
-    carried_from = applied[-1].revision if applied else None
+    is_carried_here = bool(applied) and applied[-1].revision == at
     return Step(
         pass_number=review_pass.number,
         revision=at,
-        carried_from=carried_from,
         reviewed_before=reviewed_before(applied, at, reader_of(review_pass.looks.all())),
         history=tuple(history),
         text_of=material.text_of,
         results_of=material.results_of,
         checks_run=material.checks_run,
-        findings=_tracked(material, is_carried_here=carried_from == at),
+        findings=_tracked(material, is_carried_here=is_carried_here),
         sightings=tuple(each.sighting for each in reported),
         next_number=(document.findings.aggregate(last=Max("number"))["last"] or 0) + 1,
     )

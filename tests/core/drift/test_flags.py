@@ -49,16 +49,18 @@ def test_an_empty_list_known_to_be_cut_off_is_not_clean():
 @pytest.mark.parametrize("quote", ["within 31 days", "Pets are allowed", "a unicorn"])
 def test_a_reply_of_invented_quotes_is_ungrounded(quote):
     judged = classify(reply_with(fault(quote)), TEXT)
-    assert (flags(judged), judged.flags[0].words, judged.kept) == (["ungrounded"], quote, ())
+    assert (flags(judged), judged.flags[0].words) == (["ungrounded"], quote)
+    assert [each.is_located for each in judged.kept] == [False]
 
 
-def test_an_ungrounded_reply_keeps_its_grounded_findings():
+def test_an_ungrounded_reply_keeps_its_findings():
     judged = classify(reply_with(fault("a yak"), fault("30 days"), fault("an elk")), TEXT)
-    assert (flags(judged), kept(judged)) == (["ungrounded"], [1])
+    assert (flags(judged), kept(judged)) == (["ungrounded"], [0, 1, 2])
+    assert [each.is_located for each in judged.kept] == [False, True, False]
 
 
-def test_a_reply_for_another_document_keeps_not_even_its_omissions():
-    assert classify(reply_with(fault("a yak"), fault()), TEXT).kept == ()
+def test_a_reply_for_another_document_opens_no_omissions():
+    assert kept(classify(reply_with(fault("a yak"), fault()), TEXT)) == [0]
 
 
 def test_an_unflagged_reply_keeps_a_finding_whose_quote_is_not_found():

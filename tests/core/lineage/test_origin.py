@@ -100,7 +100,7 @@ def test_a_fix_confirmed_before_the_pass_is_still_named_as_the_cause():
     ledger.texts.append(edited("£9 in all", "£60 in all"))
     ledger.decide(1, Happened.FIXED)
     absurd = claim("Stray zero", "Nobody pays £60 for lateness.", "£60")
-    step = replace(ledger.step(ledger.texts[-1], [absurd]), carried_from=1, reviewed_before=1)
+    step = replace(ledger.step(ledger.texts[-1], [absurd]), reviewed_before=1)
     ((number, opening),) = trace(step).events
     assert (number, opening.origin, opening.other) == (2, "introduced", 1)
 

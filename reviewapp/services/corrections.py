@@ -1,0 +1,129 @@
+"""Putting lineage right: relabel, merge, split, and taking a decision back."""
+
+from dataclasses import replace
+
+from reviewapp.core.errors import Refused
+from reviewapp.core.ledger import Event, Happened, fold
+from reviewapp.core.lineage import corrections
+from reviewapp.core.lineage.trace import trace
+from reviewapp.core.vocabulary import Origin, Source
+from reviewapp.models import Finding, FindingEvent, Member, Placement, Sighting
+from reviewapp.models.findings import passages_from_json
+from reviewapp.queries.desk import Desk
+from reviewapp.queries.ledger import Entry
+from reviewapp.services import placing
+from reviewapp.services.decisions import Target, deciding, write
+from reviewapp.services.running import tracing
+from reviewapp.services.running.material import Material
+
+
+def relabel(target: Target, origin: Origin, *, actor: Member) -> None:
+    with deciding(target, actor) as (entry, now):
+        if origin is not entry.state.origin:
+            rows = relabelled(entry, origin, now, Source.PERSON, f"Relabelled by {actor}.")
+            write(rows, now, actor, f"Relabelled {entry.id} as {origin}")
+
+
+def merge(target: Target, other: int, *, actor: Member) -> None:
+    """The two are one problem. The older id lives on, and the newer stays as its alias."""
+    with deciding(target, actor) as (entry, now):
+        older, newer = sorted((entry, now.entry(other)), key=lambda each: each.number)
+        if older is newer:
+            raise Refused("Choose another finding to merge this one with.")
+        rows = merged(older, newer, now, Source.PERSON, f"{actor} merged {newer.id} into it.")
+        write(rows, now, actor, f"Merged {newer.id} into {older.id}")
+
+
+def split(target: Target, sighting_id: int, *, actor: Member) -> None:
+    """This report is of another problem than the finding that it was linked to."""
+    with deciding(target, actor) as (entry, now):
+        sighting = next((each for each in entry.sightings if each.pk == sighting_id), None)
+        if sighting is None:
+            raise Refused(f"That report no longer belongs to {entry.id}.")
+        rows = split_off(entry, sighting, now, Source.PERSON)
+        write(rows, now, actor, f"Split a report off {entry.id}")
+
+
+def undo(target: Target, *, actor: Member) -> None:
+    """Take back the latest decision on a finding, if nothing has been built on it."""
+    with deciding(target, actor) as (entry, now):
+        if (decision := entry.undoable) is None:
+            raise Refused(f"There is nothing to undo: {entry.id} has been reviewed since.")
+        rows = [decision.taken_back(now.revision.number)]
+        write(rows, now, actor, f"Undid a decision on {entry.id}")
+
+
+def relabelled(
+    entry: Entry, origin: Origin, now: Desk, source: Source, note: str
+) -> list[FindingEvent]:
+    opening = entry.events[0]
+    earlier = [each.revision for each in now.records if each.revision < opening.revision]
+    if origin is Origin.INTRODUCED and opening.revision == 1:
+        raise Refused(f"{entry.id} was found in the first revision, so no edit introduced it.")
+    before = max(earlier, default=max(1, opening.revision - 1))
+    event = corrections.relabelling(entry.state, origin, opening.revision, before, source, note)
+    return [FindingEvent.of(event, entry.pk)]
+
+
+def merged(older: Entry, newer: Entry, now: Desk, source: Source, note: str) -> list[FindingEvent]:
+    joined = Event(Happened.MERGED, source, now.revision.number, note=note, other=older.number)
+    learnt = corrections.absorbing(older.state, newer.state, source, note)
+    places = {row.revision_id: row for row in Placement.objects.filter(finding=older.pk)}
+    for row in Placement.objects.filter(finding=newer.pk).select_related("revision"):
+        own = places[row.revision_id].passages if row.revision_id in places else []
+        both = dict.fromkeys(passages_from_json(own) + passages_from_json(row.passages))
+        placing.place(row.revision, {older.pk: [each for each in both if each.span] or both})
+    return [FindingEvent.of(joined, newer.pk), *(FindingEvent.of(e, older.pk) for e in learnt)]
+
+
+def split_off(entry: Entry, sighting: Sighting, now: Desk, source: Source) -> list[FindingEvent]:
+    if sighting.finding_id != entry.pk:
+        return _unmerged(entry, sighting, now)
+    if sighting == entry.sightings[0] or sighting.review_pass is None:
+        raise Refused(f"That report is what {entry.id} stands for. Split the others off instead.")
+    review_pass = sighting.review_pass
+    step = tracing.step_for(Material(review_pass), [])
+    # Each half is traced as the pass would have traced it, had it told the two apart.
+    alone = trace(replace(step, findings=(), sightings=(sighting.as_value(step.revision),)))
+    own = Finding.objects.create(document=now.document, number=step.next_number)
+    link = {"link_method": f"split-by-{source}", "link_confidence": 1.0}
+    Sighting.objects.filter(pk=sighting.pk).update(finding=own, **link)
+    rows = [FindingEvent.of(event, own.pk) for _, event in alone.events]
+    places = {own.pk: alone.places[own.number]}
+    by_pass = [each for each in entry.events if each.pass_number == review_pass.number]
+    siblings = [each for each in entry.sightings if each.review_pass_id == review_pass.pk]
+    # If anything else says that the old finding is true, its status rests on that.
+    if siblings == [sighting] and by_pass and by_pass[-1] == entry.events[-1]:
+        (tracked,) = (each for each in step.findings if each.number == entry.number)
+        without = replace(
+            tracked,
+            state=fold([each.as_value() for each in entry.events if each not in by_pass]),
+            sightings=tracked.sightings[:-1],
+            places={at: each for at, each in tracked.places.items() if at != step.revision},
+        )
+        rest = trace(replace(step, findings=(without,)))
+        rows += [each.taken_back(step.revision) for each in by_pass]
+        rows += [FindingEvent.of(event, entry.pk) for _, event in rest.events]
+        places[entry.pk] = rest.places[entry.number]
+    placing.place(review_pass.revision, places)
+    if review_pass.revision != now.revision:
+        placing.carry_over(review_pass.revision, now.revision, only=places)
+    return rows
+
+
+def _unmerged(entry: Entry, sighting: Sighting, now: Desk) -> list[FindingEvent]:
+    standing = FindingEvent.objects.filter(finding__document=now.document, undone_by=None)
+    merger = standing.filter(finding=sighting.finding_id, what=Happened.MERGED).latest("id")
+    rows = [merger]
+    # What the survivor learnt goes too, unless something has been built on it since.
+    if entry.events[-1].act == merger.act:
+        rows += [each for each in entry.events if each.act == merger.act]
+    theirs = {
+        row.revision_id: passages_from_json(row.passages)
+        for row in Placement.objects.filter(finding=sighting.finding_id)
+    }
+    for row in Placement.objects.filter(finding=entry.pk, revision__in=theirs):
+        left = [p for p in passages_from_json(row.passages) if p not in theirs[row.revision_id]]
+        if left:
+            placing.place(row.revision, {entry.pk: left})
+    return [row.taken_back(now.revision.number) for row in rows]

@@ -1,0 +1,117 @@
+"""`stet review`, run as a program would run it."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.writer import about, reply
+
+FIRST = "# Refunds 🙂\r\n\r\nAsk for a refund within 30 days. We pay it by cheque.\r\n"
+SECOND = FIRST.replace("30", "14")
+
+
+@pytest.fixture
+def review(installation):
+    def run(text, answer, *options):
+        file, pasted = installation.file("policy.md", text), installation.file("reply.txt", answer)
+        return installation.run("review", file, "--reply", pasted, *options)
+
+    return run
+
+
+def test_three_passes_give_the_documented_json_and_exit_statuses(installation, review):
+    as_json = ("--document", "policy", "--format", "json")
+    first = review(FIRST, reply(about("within 30 days")), *as_json)
+    result = json.loads(first.stdout)
+    stored = installation.run("extract", "policy.md").stdout
+    start = stored.index("within 30 days")
+    assert first.returncode == 1
+    assert (result["schema"], result["document"], result["revision"]) == (1, "policy", 1)
+    assert result["pass"].items() >= {"number": 1, "state": "done", "flags": []}.items()
+    assert result["budget"].items() >= {"limit": 2, "used": 1, "state": "ok"}.items()
+    assert result["verdict"].items() >= {"decision": "no-ship", "blocking": "F1"}.items()
+    expected = {
+        "id": "F1",
+        "status": "new",
+        "severity": "major",
+        "kind": "opinion",
+        "since": 1,
+        "sightings": [{"reviewer": "paste", "index": 0}],
+        "quotes": [{"text": "within 30 days", "start": start, "end": start + 14}],
+    }
+    assert result["findings"][0].items() >= expected.items()
+
+    second = review(SECOND, reply(), *as_json)
+    result = json.loads(second.stdout)
+    assert (second.returncode, result["budget"]["state"]) == (3, "reached")
+    assert (result["findings"][0]["status"], result["findings"][0]["sightings"]) == ("edited", [])
+
+    refused = review(FIRST, reply(), *as_json)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "--over-budget" in refused.stderr
+
+    third = json.loads(review(SECOND, reply(), *as_json, "--over-budget", "Once more.").stdout)
+    assert (third["revision"], third["pass"]["number"], third["budget"]["state"]) == (2, 3, "over")
+
+
+def test_a_document_is_named_by_its_path_and_has_a_report(installation, review, tmp_path):
+    shipped = review(FIRST, reply())
+    assert shipped.returncode == 0
+    assert shipped.stdout.startswith(f"{installation.folder / 'policy.md'}, revision 1\n\nSHIP\n")
+    assert installation.run("report", "policy.md", "--output", tmp_path / "r.pdf").returncode == 0
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+    missing = installation.run("report", "other")
+    assert missing.returncode == 2
+    assert "policy.md" in missing.stderr
+
+
+def test_a_models_words_cannot_drive_the_terminal(review):
+    shown = review(FIRST, reply(about("30 days", title="Wrong period\x1b[2J\x9b"))).stdout
+    assert "Wrong period" in shown
+    assert not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_bad_input_is_refused_with_its_cause_and_nothing_is_stored(installation):
+    good = installation.file("good.md", FIRST)
+    cases = [
+        ([installation.file("empty.md", " \n")], "no text"),
+        ([installation.folder / "absent.md"], "can't open"),
+        ([installation.folder], "can't open"),
+        ([good, "--bar", "fussy"], "blocker"),
+        ([good, "--reviewer", "checks", "--no-checks"], "Choose one"),
+        ([good, "--reply", installation.file("big.txt", "x" * 2**21)], "1 MB"),
+    ]
+    for arguments, cause in cases:
+        done = installation.run("review", *arguments, "--document", "bad")
+        assert (done.returncode, done.stdout) == (2, "")
+        assert cause in done.stderr
+    assert "no document" in installation.run("report", "bad").stderr
+
+
+def test_a_model_is_reached_with_the_providers_usual_variables(installation, model):
+    installation.env |= {"OPENAI_API_KEY": "sk-from-the-environment", "OPENAI_API_BASE": model.url}
+    arguments = ("review", installation.file("a.md", FIRST), "--reviewer", "openai/scripted")
+    model.fail(401, body="sk-from-the-environment is wrong")
+    failed = installation.run(*arguments, "--format", "json")
+    assert (failed.returncode, json.loads(failed.stdout)["pass"]["state"]) == (3, "failed")
+    assert "did not accept the key" in failed.stderr
+    assert "sk-from" not in failed.stdout + failed.stderr
+    model.reply(reply(about("30 days")))
+    assert installation.run(*arguments).returncode == 1
+    assert model.requests[-1].headers["authorization"] == "Bearer sk-from-the-environment"
+
+
+def test_a_data_folder_that_cannot_be_made_is_explained(installation):
+    installation.env["STET_HOME"] = str(installation.file("in-the-way", "") / "data")
+    done = installation.run("review", installation.file("a.md", FIRST))
+    assert done.returncode == 2
+    assert "STET_HOME" in done.stderr
+
+
+def test_help_loads_neither_django_nor_litellm():
+    probe = "from reviewapp.cli.main import run; import sys; run(['--help']); print(*sys.modules)"
+    shown = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
+    assert "Usage: stet" in shown
+    assert not {"django", "litellm"} & set(shown.split())
