@@ -1,4 +1,4 @@
-"""The product's fixed words. Their values are public: they appear in JSON, URLs and the database."""
+"""The product's fixed words. Their values are public: they are in JSON, URLs and the database."""
 
 from enum import StrEnum
 

@@ -34,10 +34,9 @@ def classify(
     if raised and kind is ReplyKind.CLEAN:
         # Whatever a flagged reply is, it is not a sound "no issues".
         kind = ReplyKind.CRITIQUE if _objects(read) else ReplyKind.PROSE
-    if document_text:
-        if invented := flags.ungrounded(claims, quotes_guessed=not read.from_json):
-            raised.append(invented)
-            claims = _salvaged(claims)
+    if document_text and (invented := flags.ungrounded(claims, quotes_guessed=not read.from_json)):
+        raised.append(invented)
+        claims = _salvaged(claims)
     return Judgement(kind, tuple(raised), read, claims, reading.unsure)
 
 
