@@ -1,7 +1,7 @@
 """A finding as its card shows it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from reviewapp.core.outline import Outline
 from reviewapp.core.vocabulary import Source, Status
 from reviewapp.core.wording import finding_id, listed, shortened
 from reviewapp.queries.desk import Desk
+from reviewapp.queries.last_wording import last_wording
 from reviewapp.queries.ledger import Entry
 from reviewapp.services.decisions import stamp
 from reviewapp.web.typesetting import Highlight, Tone
@@ -28,6 +29,8 @@ SYMBOLS = {
 }
 # Characters. An address shares one line of a narrow card.
 _LONGEST_ADDRESS = 48
+# Enough for both sides of a contradiction. A repeated slip would fill the card.
+_MOST_PLACES = 3
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Card:
     entry: Entry
     desk: Desk
     outline: Outline
+    earlier: Sequence[str]  # Its passages when it was last true, if that was before this revision.
 
     @property
     def symbol(self) -> str:
@@ -82,16 +86,17 @@ class Card:
     def address(self) -> str:
         places = dict.fromkeys(self._address(each.span[0]) for each in self.highlights)
         if places:
-            return listed(list(places), most=3)
+            more = [f"{len(places) - _MOST_PLACES} more"] if len(places) > _MOST_PLACES else []
+            return " · ".join([*list(places)[:_MOST_PLACES], *more])
         if self.entry.status is Status.UNGROUNDED:
             return "Not in the text"
-        return "Passage no longer there" if self._reported else "The document as a whole"
+        return "Passage no longer there" if self.entry.passages else "The document as a whole"
 
     @cached_property
     def redline(self) -> tuple[tuple[Op, str], ...]:
-        """The passages as last reported, against what has become of them."""
-        present = self._present
-        before = [text for text in self._reported if _spaced(text) not in map(_spaced, present)]
+        """The passages as they were, against what has become of them."""
+        present = set(map(_spaced, self._present))
+        before = [text for text in self.earlier if _spaced(text) not in present]
         if not before:
             return ()
         return word_diff(" … ".join(before), " … ".join(self._reworded))
@@ -101,7 +106,8 @@ class Card:
         """The passages that the redline does not show."""
         if self.redline:
             return [Quote(text, False) for text in self._present if text not in self._reworded]
-        return [Quote(each.text, each.span is None) for each in self.entry.passages]
+        quotes = (Quote(each.text, each.span is None) for each in self.entry.passages)
+        return list(dict.fromkeys(quotes))
 
     @property
     def origin(self) -> str:
@@ -134,19 +140,12 @@ class Card:
         return listed(sighted) if sighted != [self.entry.severity] else ""
 
     @cached_property
-    def _reported(self) -> list[str]:
-        for sighting in reversed(self.entry.sightings):
-            if found := [row["text"] for row in sighting.passages if row["start"] is not None]:
-                return found
-        return []
-
-    @cached_property
     def _present(self) -> list[str]:
         return [passage.text for passage in self.entry.passages if passage.span]
 
     @cached_property
     def _reworded(self) -> list[str]:
-        reported = set(map(_spaced, self._reported))
+        reported = set(map(_spaced, self.earlier))
         return [text for text in self._present if _spaced(text) not in reported]
 
     def _address(self, offset: int) -> str:
@@ -156,9 +155,10 @@ class Card:
         return part or "In the text"
 
 
-def cards(desk: Desk, entries: Iterable[Entry]) -> list[Card]:
+def cards(desk: Desk, entries: Sequence[Entry]) -> list[Card]:
     outline = Outline(desk.revision.text)
-    return [Card(entry, desk, outline) for entry in entries]
+    earlier = last_wording(desk.revision, entries)
+    return [Card(entry, desk, outline, earlier.get(entry.pk, ())) for entry in entries]
 
 
 def _spaced(text: str) -> str:

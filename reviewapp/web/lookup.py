@@ -11,7 +11,7 @@ from reviewapp.models import Document, Member, Pass
 
 def member(request: HttpRequest) -> Member:
     members = Member.objects.select_related("user", "team").order_by("pk")
-    found = members.filter(user__pk=request.user.pk).first()
+    found = members.filter(user__pk=request.user.pk or 0).first()
     if found is None:
         raise PermissionDenied("You are not in a team. Ask an admin to add you.")
     return found

@@ -18,6 +18,11 @@ export function choose(id, { reveal = false } = {}) {
   }
 }
 
+export function putDown() {
+  chosenCard()?.classList.remove("active");
+  chosen = "";
+}
+
 document.addEventListener("click", ({ target }) => {
   const card = target.closest(".card");
   if (card && card.id !== chosen) choose(card.id);

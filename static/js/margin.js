@@ -1,6 +1,6 @@
 // Keeps each card beside its passage, and leads from either to the other.
 
-import { choose, chosenCard } from "./cards.js";
+import { choose, chosenCard, putDown } from "./cards.js";
 
 const GAP = 10;
 const TONES = ["open", "unsure", "quiet"];
@@ -50,8 +50,12 @@ const sizes = new ResizeObserver(() => requestAnimationFrame(layOut));
 for (const element of [text, ...margin.children]) sizes.observe(element);
 isWide.addEventListener("change", layOut);
 
-document.addEventListener("finding:chosen", ({ target: card }) => {
+function dim() {
   for (const mark of text.querySelectorAll("mark.active")) mark.classList.remove("active");
+}
+
+document.addEventListener("finding:chosen", ({ target: card }) => {
+  dim();
   for (const mark of marks.get(card.id) ?? []) {
     const tones = findingsOf(mark).map((id) => document.getElementById(id).dataset.tone);
     mark.dataset.tone = TONES.find((tone) => tones.includes(tone));
@@ -64,7 +68,13 @@ document.addEventListener("finding:chosen", ({ target: card }) => {
 // Where passages overlap, each click moves on to the next finding.
 text.addEventListener("click", ({ target }) => {
   const mark = target.closest('mark:not([data-tone="quiet"]), mark.active');
-  if (!mark || !getSelection().isCollapsed) return;
+  if (!getSelection().isCollapsed) return;
+  if (!mark) {
+    putDown();
+    dim();
+    layOut();
+    return;
+  }
   const every = findingsOf(mark);
   const loud = every.filter((id) => document.getElementById(id).dataset.tone !== "quiet");
   const ids = loud.length ? loud : every;
