@@ -122,6 +122,8 @@ class _Inline:
         return self._highlighter.html(text, self._offsets[start : start + len(text)])
 
     def _standing_for(self, written: str, shown: str) -> str:
+        if written == shown:  # A backslash that escapes nothing.
+            return self._text(shown)
         self._find(written)
         return self._highlighter.html(shown, [*self._offsets[self._at - 1 : self._at]] * len(shown))
 

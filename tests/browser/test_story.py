@@ -1,0 +1,170 @@
+"""A writer's whole loop, in a real browser against real processes."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.writer import about, reply
+
+FIRST = """# Allotment rules
+
+## 1. Rent
+
+The rent is due within 30 days of the invoice. The treasurer's number is [TBD].
+
+## 2. Water
+
+Hoses may be left running overnight in any season.
+
+## 3. Sheds
+
+A shed may cover 6 square metres. Two sheds therefore cover 12 square metres.
+
+## 4. Fires
+
+Petrol is the best way to light a bonfire.
+
+## 5. Arrears
+
+Tenants have 45 days from the invoice to pay the rent.
+"""
+SECOND = (
+    FIRST.replace("45 days", "30 days").replace("[TBD]", "0100 200").replace("cover 6", "cover 8")
+)
+DEADLINES = about("within 30 days", "45 days", title="Two deadlines for the rent")
+HOSES = about("Hoses may be left running overnight", title="Hoses waste water")
+SHEDS = about(
+    "Two sheds therefore cover 12 square metres",
+    title="The shed total is wrong",
+    why="Two sheds of 8 square metres cover 16, not 12.",
+)
+PETROL = about("Petrol is the best way", severity="blocker", title="Dangerous advice on fires")
+PRAISE = "What a wonderful, beautifully written document! Truly outstanding work. I love it."
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def card(page, title):
+    return page.get_by_role("article", name=title)
+
+
+def paste_back(page, text):
+    page.get_by_label("Paste the whole reply").fill(text)
+    press(page, "Show the findings")
+
+
+def let_stand(page, title):
+    card(page, title).get_by_text("Let it stand…").click()
+    card(page, title).get_by_label("Reason").fill("The committee agreed.")
+    card(page, title).get_by_role("button", name=re.compile("Let F. stand")).click()
+    expect(card(page, title)).to_have_attribute("data-status", "dismissed")
+
+
+def test_from_the_first_upload_to_the_signed_report(page, installation):
+    page.get_by_label("Drop a file").set_input_files(installation.file("rules.md", FIRST))
+    press(page, "Continue")
+    expect(page.get_by_role("heading", name="Allotment rules")).to_be_visible()
+    page.get_by_text("Brief and scope").click()
+    page.get_by_label("Who is it for").fill("For new tenants.")
+    page.get_by_role("button", name="Review", exact=True).dblclick()
+
+    press(page, "Copy the prompt")
+    expect(page.get_by_text("✓ Copied")).to_be_visible()
+    prompt = page.evaluate("navigator.clipboard.readText()")
+    assert "For new tenants." in prompt
+    assert "Petrol is the best way" in prompt
+    page.goto("/")
+    page.get_by_role("link", name="Paste the reply").click()
+    paste_back(page, prompt)
+    expect(page.get_by_text("That is Stet's prompt")).to_be_visible()
+    paste_back(page, PRAISE)
+    expect(page.get_by_text("pass 1 was flagged, and does not count")).to_be_visible()
+    expect(page.locator("#meter")).to_contain_text("0 of 2")
+
+    page.get_by_role("link", name="Add your revision").click()
+    press(page, "Review")
+    paste_back(page, reply(DEADLINES, HOSES))
+    expect(page.locator("#meter")).to_contain_text("1 of 2")
+    expect(page.locator("#summary")).to_contain_text("Don't ship")
+    passage = page.locator("mark", has_text="45 days")
+    passage.click()
+    expect(card(page, "Two deadlines")).to_be_focused()
+    assert abs(card(page, "Two deadlines").bounding_box()["y"] - passage.bounding_box()["y"]) < 20
+    card(page, "Hoses").click()
+    expect(page.locator("mark.active")).to_have_text("Hoses may be left running overnight")
+
+    page.get_by_role("link", name="Add your revision").click()
+    page.get_by_label("Or paste the text").fill(SECOND)
+    press(page, "Review")
+    paste_back(page, reply(SHEDS, PETROL))
+    expect(page.locator(".group h2")).to_have_text(
+        [
+            "Resolved",
+            "Edited, fix not confirmed",
+            "Still open",
+            "Introduced by your edit",
+            "Was true before, newly sampled",
+        ]
+    )
+    expect(page.locator("#summary")).to_contain_text("That was the last full look")
+    expect(card(page, "Two deadlines").locator("del")).to_have_text("45")
+    press(page, "Confirm the fix")
+    expect(card(page, "Two deadlines")).to_contain_text("Confirmed by Owner")
+    expect(page.locator("#summary")).to_contain_text("2 fixed")
+    let_stand(page, "Hoses")
+    let_stand(page, "shed total")
+
+    page.get_by_role("link", name="Add your revision").click()
+    third = SECOND.replace("Petrol is the best way to light a bonfire.", "Bonfires are banned.")
+    page.get_by_label("Drop a file").set_input_files(installation.file("rules.md", third))
+    expect(page.get_by_label("Check my fixes")).to_be_checked()
+    page.get_by_role("radio", name="A full look").check()
+    press(page, "Review")
+    expect(page.locator(".form-message").first).to_contain_text("needs a reason")
+    page.get_by_label("Why is another look needed?").fill("The insurer asked.")
+    press(page, "Review")
+    paste_back(page, reply())
+    expect(page.locator("#meter")).to_contain_text("over budget")
+    expect(page.locator("#summary")).to_contain_text("Undecided")
+    press(page, "Confirm the fix")
+
+    page.get_by_role("link", name="Sign off").click()
+    press(page, "Sign off revision 3")
+    expect(page.get_by_text("✓ Signed off by Owner")).to_be_visible()
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("The insurer asked.")
+    for label in ("Web page", "Markdown", "JSON"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=label).click()
+        assert "The committee agreed." in download.value.path().read_text(encoding="utf-8")
+    assert json.loads(download.value.path().read_bytes())["verdict"]["decision"] == "ship"
+
+
+def test_a_model_is_set_up_and_reviews_without_a_reload(page, model):
+    page.get_by_role("link", name="Reviewers").click()
+    page.get_by_role("combobox").select_option("compatible")
+    page.locator("[name=model]").fill("scripted")
+    page.locator("[name=api_base]").fill(model.url)
+    page.locator("[name=key]").fill("a-key-for-tests")
+    model.fail(401)
+    press(page, "Test the connection")
+    expect(page.locator(".form-message .refused")).to_contain_text("key")
+    model.reply("OK")
+    press(page, "Test the connection")
+    expect(page.get_by_text("The model answered")).to_be_visible()
+    press(page, "Save")
+    expect(page.get_by_text("key stored")).to_be_visible()
+
+    page.goto("/")
+    page.get_by_label("Or paste the text").fill(FIRST)
+    press(page, "Continue")
+    model.reply(reply(PETROL), delay=2)
+    press(page, "Review")
+    expect(page.get_by_role("heading", name="Reviewing revision 1")).to_be_visible()
+    expect(page.locator("#summary")).to_contain_text("first: Dangerous advice on fires")
+    assert model.requests[-1].headers["authorization"] == "Bearer a-key-for-tests"
+    page.get_by_role("link", name="Passes").click()
+    page.get_by_role("link", name="Pass 1").click()
+    expect(page.get_by_text(re.compile(r"Tokens in: \d+")).first).to_be_visible()
