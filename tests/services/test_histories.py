@@ -1,0 +1,116 @@
+"""Random histories of edits, replies and decisions, through the real services and a lying model."""
+
+import random
+import re
+from contextlib import suppress
+
+import pytest
+
+from reviewapp.core.errors import Refused
+from reviewapp.core.verdict import Decision
+from reviewapp.core.vocabulary import Origin, Severity, Source, Status
+from reviewapp.services import corrections, decisions
+from tests.support.writer import about, reply
+
+TOPICS = ["deposit", "notice", "parking", "cleaning", "insurance", "storage"]
+STEPS = 14
+
+
+def sentence(topic, figure):
+    return f"The {topic} charge is {figure} pounds a week."
+
+
+class History:
+    def __init__(self, seed, writer, model):
+        self.dice, self.writer, self.model = random.Random(seed), writer, model
+        self.figures = {topic: 10 + index for index, topic in enumerate(TOPICS)}
+        self.earlier = []
+        writer.set_up(model)
+
+    @property
+    def text(self):
+        return "\n\n".join(sentence(*each) for each in self.figures.items()) + "\n"
+
+    def edit(self):
+        self.earlier.append(dict(self.figures))
+        topic, roll = self.dice.choice(TOPICS), self.dice.random()
+        if roll < 0.2:
+            self.figures = dict(self.dice.choice(self.earlier))
+        elif roll < 0.35 and len(self.figures) > 3:
+            self.figures.pop(topic, None)
+        elif roll < 0.5:
+            self.figures = dict(self.dice.sample(list(self.figures.items()), len(self.figures)))
+        elif roll < 0.85:
+            self.figures[topic] = self.dice.randrange(20, 99)
+
+    def findings(self):
+        return [
+            about(
+                f"{topic} charge is {self.figures[topic]} pounds",
+                title=f"Wrong {topic} figure",
+                why=f"{self.figures[topic]} is not the {topic} rate.",
+                severity=self.dice.choice(["blocker", "major", "major", "minor"]),
+            )
+            for topic in self.dice.sample(list(self.figures), self.dice.randrange(3))
+        ]
+
+    def review(self):
+        """The model calls everything fixed, quoting any sentence at all."""
+        look, lie = reply(*self.findings()), self.dice.choice(self.text.split("\n\n"))
+
+        def respond(prompt):
+            keys = re.findall(r"^## Question (F\d+)$", prompt, re.MULTILINE)
+            answers = [{"key": key, "answer": "yes", "quote": lie} for key in keys]
+            return {"answers": answers} if "## Question" in prompt else look
+
+        self.model.respond_with(respond)
+        how = self.dice.choice([{"by": ["scripted"]}] * 3 + [{"reply": look}, {"reply": "Superb!"}])
+        return self.writer.run(self.text, reason="Testing.", **how)
+
+    def decide(self):
+        entries, actor = self.writer.desk.entries, self.writer.member
+        if not entries:
+            return
+        entry, other = self.dice.choice(entries), self.dice.choice(entries)
+        target = self.writer.target(entry.number)
+        choices = [
+            lambda: decisions.confirm_fix(target, actor=actor),
+            lambda: decisions.let_stand(target, actor=actor, reason="Agreed."),
+            lambda: decisions.reopen(target, actor=actor),
+            lambda: decisions.rate(target, Severity.MINOR, actor=actor, reason="Harmless."),
+            lambda: corrections.relabel(target, self.dice.choice(list(Origin)), actor=actor),
+            lambda: corrections.merge(target, other.number, actor=actor),
+            lambda: corrections.split(target, entry.sightings[-1].pk, actor=actor),
+            lambda: corrections.undo(target, actor=actor),
+        ]
+        with suppress(Refused):
+            self.dice.choice(choices)()
+
+
+def ids(desk):
+    return {number for entry in desk.entries for number in (entry.number, *entry.aliases)}
+
+
+@pytest.mark.parametrize("seed", range(12, 18))
+def test_nothing_is_lost_falsely_resolved_or_falsely_shipped(seed, writer, model):
+    history = History(seed, writer, model)
+    desk = history.review()
+    for _ in range(STEPS):
+        history.decide()
+        before = writer.desk
+        assert ids(before) >= ids(desk)
+        history.edit()
+        desk = history.review()
+        assert desk.last_pass.error == ""
+        assert ids(desk) == set(range(1, desk.document.findings.count() + 1))
+        for entry in desk.entries:
+            cause = entry.state.cause
+            if entry.status is Status.RESOLVED and cause.pass_number == desk.last_pass.number:
+                assert cause.source is Source.MODEL, "Silence resolved it."
+                true_in = desk.revisions[before.entry(entry.number).state.last_true - 1]
+                assert true_in.text_hash != desk.revision.text_hash, "Identical text resolved it."
+                quotes = [quote for each in entry.sightings for quote in each.quotes]
+                assert not all(quote in history.text for quote in quotes), "It is untouched."
+        if desk.verdict.decision is Decision.SHIP:
+            assert {entry.status for entry in desk.at_bar} <= {Status.RESOLVED, Status.DISMISSED}
+            assert desk.coverage.last.revision == desk.revision.number
