@@ -1,9 +1,10 @@
 """Whether a revision has been looked at well enough for silence to mean something."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from reviewapp.core.constraints import NO_CONSTRAINTS, Constraints
 from reviewapp.core.vocabulary import Severity
 
 
@@ -14,11 +15,11 @@ class Terms:
     bar: Severity
     scope: str = ""
     brief: str = ""
+    constraints: Constraints = NO_CONSTRAINTS
 
     def serves(self, wanted: "Terms") -> bool:
         """A look under these terms also answers for the wanted ones."""
-        same_task = (self.brief, self.scope) == (wanted.brief, wanted.scope)
-        return same_task and wanted.bar.meets(self.bar)
+        return replace(self, bar=wanted.bar) == wanted and wanted.bar.meets(self.bar)
 
 
 class PassKind(StrEnum):

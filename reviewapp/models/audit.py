@@ -15,6 +15,7 @@ class Action(models.TextChoices):
     PASS_FINISHED = "pass-finished"
     PASS_CANCELLED = "pass-cancelled"
     FLAG_OVERRULED = "flag-overruled"
+    FINDING_ADDED = "finding-added"
     FINDING_DECIDED = "finding-decided"
     SIGNED_OFF = "signed-off"
     SIGN_OFF_LAPSED = "sign-off-lapsed"

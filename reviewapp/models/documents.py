@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 
 from reviewapp.core.budget import DEFAULT_LOOKS
+from reviewapp.core.constraints import Constraints
 from reviewapp.core.coverage import Terms
 from reviewapp.core.vocabulary import Severity
 from reviewapp.models.teams import Member, Team
@@ -14,13 +15,16 @@ class UnderTerms(models.Model):
     bar = models.CharField(max_length=16, default=Severity.MAJOR.value)
     scope = models.TextField(blank=True)
     brief = models.TextField(blank=True)
+    constraints = models.JSONField(default=dict)
+    checks_off = models.JSONField(default=list)
 
     class Meta:
         abstract = True
 
     @property
     def terms(self) -> Terms:
-        return Terms(Severity(self.bar), self.scope, self.brief)
+        constraints = Constraints.from_json(self.constraints)
+        return Terms(Severity(self.bar), self.scope, self.brief, constraints)
 
 
 class Document(UnderTerms):
@@ -28,6 +32,8 @@ class Document(UnderTerms):
     team = models.ForeignKey(Team, models.PROTECT, related_name="documents")
     name = models.CharField(max_length=600)
     budget = models.PositiveIntegerField(default=DEFAULT_LOOKS)
+    # US dollars, for all of its model calls together. Null is no cap.
+    spending_cap = models.DecimalField(max_digits=10, decimal_places=2, null=True)
     drafted_by = models.CharField(max_length=200, blank=True)
     is_sample = models.BooleanField(default=False)
     # Goes up with every write, so that a page can tell that it is stale.

@@ -10,7 +10,7 @@ from reviewapp.core.hashing import digest
 SEALED = {
     "revision": "document_id number text text_hash file_hash author_id",
     "pass": "document_id number revision_id kind bar scope brief reason requested_by_id state "
-    "applied base_id overrules_id",
+    "applied base_id overrules_id constraints checks_off",
     "look": "review_pass_id kind name model sound flags said_ship",
     "call": "look_id purpose prompt reply cut_off",
     "sighting": "revision_id review_pass_id source reviewer severity title why quotes",

@@ -108,5 +108,6 @@ def _check_can_be_fixed(entry: Entry, now: Desk) -> None:
             "that fixes it, or let it stand if it is not a problem."
         )
     keys = {(each.check_name, each.check_key) for each in entry.sightings if each.check_name}
-    if keys and any((each.check, each.key) in keys for each in run_checks(now.revision.text)):
+    failing = run_checks(now.revision.text, constraints=now.terms.constraints) if keys else ()
+    if any((each.check, each.key) in keys for each in failing):
         raise Refused(f"The check behind {entry.id} still fails. Fix it, or let it stand.")

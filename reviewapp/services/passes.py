@@ -160,6 +160,7 @@ def _queue(planned: Pass, looks: list[Look], now: Desk, actor: Member) -> Pass:
     planned.document, planned.revision, planned.requested_by = now.document, now.revision, actor
     planned.number = len(now.passes) + 1
     planned.bar, planned.scope, planned.brief = now.terms.bar, now.terms.scope, now.terms.brief
+    planned.constraints, planned.checks_off = now.document.constraints, now.document.checks_off
     pasted = any(look.kind == LookKind.PASTE for look in looks)
     planned.state = planned.state or (PassState.WAITING if pasted else PassState.QUEUED)
     planned.lease_ends = lease_end()

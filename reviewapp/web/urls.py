@@ -1,22 +1,15 @@
-"""Every address. Each subject's module lists its own."""
+"""Every address. Each subject's module lists its own, as `urlpatterns`."""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from django.urls import include, path
 
-_SUBJECTS = (
-    "decisions",
-    "desk",
-    "document_settings",
-    "findings",
-    "health",
-    "home",
-    "passes",
-    "paste",
-    "review",
-    "reviewers",
-    "shipping",
-    "signing_in",
-)
-urlpatterns = [path("", include(f"reviewapp.web.{subject}")) for subject in _SUBJECTS]
+from reviewapp import web
+
+_names = (each.name for each in iter_modules(web.__path__, "reviewapp.web."))
+_modules = (import_module(name) for name in _names if name != __name__)
+urlpatterns = [path("", include(each)) for each in _modules if hasattr(each, "urlpatterns")]
 
 handler400 = "reviewapp.web.errors.bad_request"
 handler403 = "reviewapp.web.errors.forbidden"

@@ -8,6 +8,7 @@ from reviewapp.core.checks.doubled_words import doubled_words
 from reviewapp.core.checks.placeholders import placeholders
 from reviewapp.core.checks.values import Check, Fault
 from reviewapp.core.claims import CheckResult, Claim, Passage
+from reviewapp.core.constraints import NO_CONSTRAINTS, Constraints
 from reviewapp.core.outline import Outline
 from reviewapp.core.vocabulary import Severity
 
@@ -19,7 +20,9 @@ CHECKS: tuple[Check, ...] = (
 )
 
 
-def run_checks(text: str, *, off: Collection[str] = ()) -> tuple[CheckResult, ...]:
+def run_checks(
+    text: str, *, off: Collection[str] = (), constraints: Constraints = NO_CONSTRAINTS
+) -> tuple[CheckResult, ...]:
     """What the checks find, check by check, leaving out those named in `off`."""
     outline = Outline(text)
     return tuple(

@@ -16,7 +16,8 @@ class Material:
         self.review_pass = review_pass
         self.revision = review_pass.revision
         self.text = self.revision.text
-        self.checks_run = frozenset(check.name for check in CHECKS if review_pass.run_checks)
+        every = frozenset(check.name for check in CHECKS if review_pass.run_checks)
+        self.checks_run = every - set(review_pass.checks_off)
         self.text_of = cache(self._text_of)
         self.results_of = cache(self._results_of)
 
@@ -44,4 +45,7 @@ class Material:
         return self.review_pass.document.revisions.values_list("text", flat=True).get(number=number)
 
     def _results_of(self, number: int) -> tuple[CheckResult, ...]:
-        return run_checks(self.text_of(number)) if self.checks_run else ()
+        if not self.checks_run:
+            return ()
+        off, constraints = self.review_pass.checks_off, self.review_pass.terms.constraints
+        return run_checks(self.text_of(number), off=off, constraints=constraints)
