@@ -116,6 +116,8 @@ class Card:
         parts = [f"True since revision {state.since}"] if self.desk.revision.number > 1 else []
         if state.origin.value not in (state.status.value, Status.NEW.value):
             parts.append(state.origin.label)
+        if self.entry.aliases:
+            parts.append(f"Also known as {listed([finding_id(n) for n in self.entry.aliases])}")
         if state.caused_by:
             parts.append(f"Caused by the fix of {finding_id(state.caused_by)}")
         return " · ".join(parts)

@@ -49,20 +49,23 @@ def decide(
 ) -> HttpResponse:
     """Apply a decision, and answer with only the finding's card and the summary."""
     actor, document = lookup.document(request, pk)
-    seen = "" if forms.insists(request) else request.POST.get("seen", "")
     try:
-        act(Target(document, number, seen), actor)
+        act(target_of(request, document, number), actor)
     except Refused as refusal:
-        context = {"document": document, "card": _card(document, number)}
+        context = {"document": document, "card": card_for(document, number)}
         return forms.refused(request, refusal, form, context, anyway="Decide anyway")
-    card = _card(document, number)
+    card = card_for(document, number)
     if not forms.is_htmx(request):
         return redirect(f"{reverse('findings', args=[pk])}#{card.entry.id}")
     response = render(request, "findings/decided.html", {**standing(card.desk), "card": card})
     return reswap(retarget(response, "closest .card"), "outerHTML")
 
 
-def _card(document: Document, number: int) -> Card:
+def target_of(request: HttpRequest, document: Document, number: int) -> Target:
+    return Target(document, number, "" if forms.insists(request) else request.POST.get("seen", ""))
+
+
+def card_for(document: Document, number: int) -> Card:
     now = desk(document)
     try:
         return cards(now, [now.entry(number)])[0]
@@ -70,9 +73,9 @@ def _card(document: Document, number: int) -> Card:
         raise Http404 from None
 
 
-_FINDING = "documents/<uuid:pk>/findings/<int:number>"
+FINDING = "documents/<uuid:pk>/findings/<int:number>"
 urlpatterns = [
-    path(f"{_FINDING}/confirm/", confirm, name="confirm-fix"),
-    path(f"{_FINDING}/reopen/", reopen, name="reopen"),
-    path(f"{_FINDING}/let-stand/", let_stand, name="let-stand"),
+    path(f"{FINDING}/confirm/", confirm, name="confirm-fix"),
+    path(f"{FINDING}/reopen/", reopen, name="reopen"),
+    path(f"{FINDING}/let-stand/", let_stand, name="let-stand"),
 ]
