@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from reviewapp.core.claims import Claim
 from reviewapp.core.vocabulary import Severity, Status
@@ -60,7 +61,7 @@ def passes_of(folder: Path, draw: int) -> Iterator[Pass]:
 
 class Replay:
     def __init__(self) -> None:
-        self.ledger = MemoryLedger()
+        self.ledger: Any = MemoryLedger()  # type: ignore[no-untyped-call]
         self.opened_for: dict[int, str | None] = {}
         self.holder: dict[str, int] = {}  # The finding that last took a report of each defect.
         self.before: Pass | None = None

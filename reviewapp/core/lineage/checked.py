@@ -44,10 +44,10 @@ def _covered(report: Sighting, results: list[Sighting]) -> bool:
     subject, theirs = subject_of(report.claim), [subject_of(each.claim) for each in results]
     known = terms(" ".join(faulty)).union(*(each.terms for each in theirs))
     named = subject.figures | terms(" ".join(subject.phrases))
-    kinds = frozenset().union(*(each.kinds for each in theirs))
+    kinds = frozenset().union(*(each.kinds - each.guessed for each in theirs))
     if subject.title_kinds - kinds - {Kind.MISSING} or (named & terms(" ".join(quoted))) - known:
         return False
     # Sharing a sentence with the check's result is not enough: it must be about that result.
     tight = bool(quoted) and all(any(b in a for a in faulty) for b in quoted)
     alike = any(wording_likeness(report.claim, each.claim) >= _ALIKE for each in results)
-    return tight or alike or bool(subject.kinds & kinds) or bool(named & known)
+    return tight or alike or bool((subject.kinds - subject.guessed) & kinds) or bool(named & known)

@@ -39,7 +39,9 @@ def distant_edits(
             continue
         near = any(a - _NEARBY < edit.here[1] and edit.here[0] < b + _NEARBY for a, b in spans)
         figure = _moves_a_figure(subject, in_quote, context, edit, near)
-        renamed = near and swaps_a_name(subject, edit)
+        renamed = (near and swaps_a_name(subject, edit)) or _takes_away(
+            subject, quoted, edit, edits
+        )
         if (figure and edit.pinpoint) or _defines(subject, named, edit):
             yield edit, Effect.DECISIVE
         elif figure or renamed or _is_other_half(subject, in_quote, edit):
@@ -59,7 +61,18 @@ def _moves_a_figure(
         return with_unit or shared >= 2 or (near and bool(shared or figures(edit.gained)))
     # The finding need not spell out the other figure if that now agrees with the quoted one.
     agrees = figures(edit.gained) & quoted
-    return bool(agrees) and shared >= 2 and Kind.CONFLICT in subject.kinds
+    return bool(agrees) and shared >= 2 and _may_be_a_conflict(subject)
+
+
+def _may_be_a_conflict(subject: Subject) -> bool:
+    """Reviewers often describe a contradiction without calling it one."""
+    return Kind.CONFLICT in subject.kinds or subject.kinds <= {Kind.CALCULATION}
+
+
+def _takes_away(subject: Subject, quoted: str, edit: Difference, edits: Comparison) -> bool:
+    """Whether the finding cites words from the edit, which the other revision has nowhere."""
+    cited = (each for each in subject.phrases if terms(each) and each not in phrase(quoted))
+    return any(each in phrase(edit.here_text) and each not in edits.there.wording for each in cited)
 
 
 def _named_terms(subject: Subject, quoted: str) -> list[frozenset[str]]:
@@ -87,7 +100,8 @@ def _is_other_half(subject: Subject, quoted: frozenset[str], edit: Difference) -
     if Kind.CONFLICT not in subject.kinds:
         return False
     told = (subject.terms & edit.here_terms) - quoted
-    if len(subject.terms & edit.here_terms) < SUBSTANTIAL or not quoted & edit.here_terms:
+    shared = quoted & edit.here_terms
+    if not shared or len(told | shared) < SUBSTANTIAL or len(subject.terms & edit.here_terms) < 2:
         return False
     reversed_ = edit.negated and bool(edit.there_text)
     return reversed_ or len(told & edit.lost) >= (1 if edit.pinpoint else 2)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import sqrt
 
 from reviewapp.core.claims import Claim
-from reviewapp.core.lineage.subject import Kind, Subject, subject_of
+from reviewapp.core.lineage.subject import Kind, Subject, blanks, pointers, subject_of
 from reviewapp.core.lineage.terms import phrase, terms
 
 # From here two reports are one problem. Lower joins neighbours; higher splits rewordings.
@@ -17,6 +17,11 @@ DOUBT = 0.12
 _BRIEF = 22
 # The likeness that two long reports on one passage have from discussing it at all.
 _BY_CHANCE = 0.2
+# Reviewers put one fault under any of the kinds in a group.
+_KINDRED = (
+    {Kind.CONFLICT, Kind.CALCULATION},
+    {Kind.VAGUE, Kind.UNDEFINED, Kind.UNSUPPORTED},
+)
 
 
 class Place(Enum):
@@ -43,7 +48,12 @@ def _read(claim: Claim) -> _Reading:
     subject, wording = subject_of(claim), phrase(" ".join(claim.quotes))
     quoted = terms(wording)
     spoken = terms(" ".join(each for each in subject.phrases if each in wording))
-    focus = (subject.figures | spoken | terms(" ".join(subject.pointers))) & quoted
+    focus, written = (subject.figures | spoken) & quoted, " ".join(claim.quotes)
+    # Marked, so that "section 3" is not taken for the figure 3.
+    cited = pointers(written) if Kind.REFERENCE in subject.kinds else subject.pointers
+    focus |= {f"§{each}" for each in cited if terms(each) <= quoted}
+    if Kind.PLACEHOLDER in subject.kinds:
+        focus |= blanks(written)
     return _Reading(subject, quoted, focus, sqrt(subject.weight(subject.terms)))
 
 
@@ -69,6 +79,12 @@ def likeness(a: Claim, b: Claim, place: Place) -> float:
     return score
 
 
+def nothing_tells_apart(a: Claim, b: Claim) -> bool:
+    """Whether two reports are too short to be sure to share words, and show no difference."""
+    x, y = _read(a), _read(b)
+    return not _wordiness(x, y) and min(_by_focus(x, y), _by_kind(x.subject, y.subject)) >= 0
+
+
 def _wordiness(x: _Reading, y: _Reading) -> float:
     """From 0 for a sentence or two, to 1 for paragraphs, which name things only in passing."""
     length = sqrt(len(x.subject.terms) * len(y.subject.terms))
@@ -77,7 +93,9 @@ def _wordiness(x: _Reading, y: _Reading) -> float:
 
 def _by_focus(x: _Reading, y: _Reading) -> float:
     if x.focus and y.focus:
-        return 0.15 if x.focus & y.focus else -0.25
+        if x.focus & y.focus:
+            return 0.15
+        return 0.0 if x.subject.figures & y.subject.figures else -0.25
     return 0.0
 
 
@@ -86,11 +104,20 @@ def _by_kind(a: Subject, b: Subject) -> float:
     ours, theirs = a.kinds - {Kind.MISSING}, b.kinds - {Kind.MISSING}
     if ours & theirs:
         return 0.1
+    if any(ours & group and theirs & group for group in _KINDRED):
+        return 0.0
     odd = (a.title_kinds - b.kinds) | (b.title_kinds - a.kinds)
-    if odd & {Kind.REPEAT, Kind.ORDER, Kind.UNDEFINED, Kind.SPELLING}:
-        # These are faults of form, which often share a sentence with one of substance.
-        return -0.35 if ours and theirs else -0.1
-    return -0.1 if ours and theirs else 0.0
+    of_form = odd & {Kind.REPEAT, Kind.ORDER, Kind.UNDEFINED, Kind.SPELLING}
+    if ours and theirs and of_form:
+        # Faults of form often share a sentence with one of substance.
+        return -0.35
+    if ours and theirs:
+        # An explanation uses such words in passing, so there they count only along with figures.
+        titled = ours & a.title_kinds and theirs & b.title_kinds
+        return -0.1 if titled or a.figures or b.figures else 0.0
+    # A report that shows no kind may be of any, unless it argues from figures.
+    plain = b if ours else a
+    return -0.1 if (of_form and plain.figures) or odd & {Kind.REPEAT, Kind.ORDER} else 0.0
 
 
 def _apart(x: _Reading, y: _Reading, wording: float) -> float:

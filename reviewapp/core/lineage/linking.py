@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from reviewapp.core.claims import Claim, Passage, Span
 from reviewapp.core.lineage.checked import CheckKey, keys_of
 from reviewapp.core.lineage.following import Followed
-from reviewapp.core.lineage.likeness import DOUBT, SAME, Place, likeness, wording_likeness
+from reviewapp.core.lineage.likeness import (
+    DOUBT,
+    SAME,
+    Place,
+    likeness,
+    nothing_tells_apart,
+    wording_likeness,
+)
 from reviewapp.core.lineage.page import overlap, page_of
 from reviewapp.core.lineage.questions import Answer, Choice, IsItTheSame
 from reviewapp.core.lineage.subject import subject_of
@@ -16,7 +23,7 @@ from reviewapp.core.vocabulary import Status
 from reviewapp.core.wording import finding_id
 
 # Stored with each link. Raise it whenever a change here or in likeness.py can change a link.
-VERSION = 2
+VERSION = 3
 # Wordings this close are one report, even within one reply.
 _NEAR_COPY = 0.85
 # A report on a passage that was just mended is often about the mending, so it must be this much
@@ -146,7 +153,10 @@ class Linker:
             scores = {claim: likeness(sighting.claim, claim, place) for claim in each.claims}
             closest = max(scores, key=scores.__getitem__)
             score = scores[closest] - (_PROBABLY_FIXED if each.fixed else 0)
-            if score >= SAME - DOUBT:
+            if score < SAME and place is Place.SAME and _may_presume(sighting, each):
+                # Only just enough, so that a model is asked and any better match comes first.
+                yield _Match(SAME + score / 100, index, each.number, closest, "place")
+            elif score >= SAME - DOUBT:
                 method = "place-and-wording" if sentences & each.sentences else "wording"
                 yield _Match(score, index, each.number, closest, method)
 
@@ -187,6 +197,16 @@ class Linker:
 
     def _sentences(self, spans: Iterable[Span]) -> set[int]:
         return {number for span in spans for number in self._page.sentence_numbers(span)}
+
+
+def _may_presume(sighting: Sighting, candidate: _Candidate) -> bool:
+    """Two reports can share no word and mean the same, and few passages have two faults.
+
+    Never for a check's finding, which would take the other complaint with it when it is resolved.
+    """
+    if sighting.check or candidate.checked or candidate.fixed:
+        return False
+    return all(nothing_tells_apart(sighting.claim, claim) for claim in candidate.claims)
 
 
 def _spans(passages: Iterable[Passage]) -> list[Span]:

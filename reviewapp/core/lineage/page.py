@@ -43,6 +43,10 @@ class Page:
         return (self.sentences[numbers[0]][0], self.sentences[numbers[-1]][1]) if numbers else span
 
     @cached_property
+    def wording(self) -> str:
+        return phrase(self.text)
+
+    @cached_property
     def _words(self) -> Counter[str]:
         return Counter(words(self.text))
 

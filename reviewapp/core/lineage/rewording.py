@@ -3,13 +3,11 @@
 from enum import IntEnum
 
 from reviewapp.core.lineage.comparison import Difference
-from reviewapp.core.lineage.subject import Kind, Subject, pairs_of, pointers
+from reviewapp.core.lineage.subject import TIGHT_QUOTE, Kind, Subject, blanks, pairs_of, pointers
 from reviewapp.core.lineage.terms import figures, phrase, term, terms, terms_of
 
 # A sentence that gains or loses this many terms says more or less, not the same in other words.
 SUBSTANTIAL = 3
-# A quote of up to this many terms is itself the fault, not the sentence around it.
-_TIGHT_QUOTE = 3
 # A unit or a weekday stands within this many words of its figure.
 _REACH = 2
 # The share of the words a finding echoes from its quote that a mere rewording leaves in place.
@@ -56,9 +54,9 @@ def swaps_a_name(subject: Subject, edit: Difference) -> bool:
 def _changes_what_is_named(subject: Subject, edit: Difference) -> bool:
     if subject.figures & (edit.lost | edit.gained):
         return True
-    if subject.pointers & (pointers(edit.here_text) - pointers(edit.there_text)):
+    if _pointers_at_fault(subject, edit.here_text) - pointers(edit.there_text):
         return True
-    if Kind.PLACEHOLDER in subject.kinds and edit.here_text.count("[") > edit.there_text.count("["):
+    if Kind.PLACEHOLDER in subject.kinds and _fills_a_blank(edit):
         return True
     here, there = phrase(edit.here_text), phrase(edit.there_text)
     gone = any(each in here and each not in there for each in subject.phrases)
@@ -66,15 +64,27 @@ def _changes_what_is_named(subject: Subject, edit: Difference) -> bool:
     return gone and (edit.pinpoint or Kind.VAGUE not in subject.kinds)
 
 
+def _pointers_at_fault(subject: Subject, text: str) -> frozenset[str]:
+    """A report of a wrong reference may give only the right number, or none."""
+    cited = pointers(text)
+    return cited & subject.pointers or (cited if Kind.REFERENCE in subject.kinds else frozenset())
+
+
+def _fills_a_blank(edit: Difference) -> bool:
+    if edit.here_text.count("[") > edit.there_text.count("["):
+        return True
+    return bool(blanks(edit.here_text)) and not blanks(edit.there_text)
+
+
 def _faulty_words(subject: Subject, quote: str) -> frozenset[str]:
     """The terms of the quote that the finding singles out as the fault, not just as its topic."""
     wording = phrase(quote)
-    named = subject.figures | terms(" ".join(subject.pointers & pointers(quote)))
+    named = subject.figures | terms(" ".join(_pointers_at_fault(subject, quote)))
     named |= terms(" ".join(each for each in subject.phrases if each in wording))
     if Kind.UNDEFINED in subject.kinds:
         named |= subject.names | subject.title
     if Kind.PLACEHOLDER in subject.kinds:
-        named |= terms(quote.partition("[")[2].partition("]")[0])
+        named |= blanks(quote)
     return named & terms(quote)
 
 
@@ -94,6 +104,8 @@ def _effect_of_pinpoint(
     subject: Subject, quote: str, edit: Difference, intact: bool, kept: frozenset[str]
 ) -> Effect:
     changed = terms_of(edit.lost_words + edit.gained_words)
+    if intact:
+        changed &= edit.lost | edit.gained
     if changed & subject.terms or (_changes_force(edit) and not kept):
         return Effect.UNCLEAR if intact else Effect.LIKELY
     if intact:
@@ -101,7 +113,7 @@ def _effect_of_pinpoint(
     if Kind.SPELLING in subject.kinds and not subject.phrases:
         return Effect.LIKELY
     beside = changed & _beside(edit, figures(kept))
-    if beside or len(terms(quote)) <= _TIGHT_QUOTE:
+    if beside or len(terms(quote)) <= TIGHT_QUOTE:
         return Effect.LIKELY if changed or not kept else Effect.UNCLEAR
     if kept and not subject.title_kinds & {Kind.VAGUE, Kind.UNSUPPORTED, Kind.REPEAT}:
         return Effect.HARMLESS

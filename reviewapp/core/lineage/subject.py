@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
 from itertools import pairwise
@@ -16,11 +16,12 @@ class Kind(Enum):
     """Kinds of fault, by the words reviewers use for them. A claim may show several, or none."""
 
     CONFLICT = (
-        r"contradict|conflict|inconsisten|disagree|mismatch|differ(?:s|ent|ing)?\b|at odds|"
+        r"contradict|conflict|inconsisten|disagree|mismatch|(?:not|n't) (?:match|agree)|"
+        r"differ(?:s|ent|ing)?\b|at odds|"
         r"widerspr|incohéren|contradic|矛盾"
     )
     REPEAT = (
-        r"repeat|repetit|duplicat|twice|verbatim|word for word|redundan|doubled|"
+        r"repeat|repetit|duplicat|twice(?! [£$€]?\d)|verbatim|word for word|redundan|doubled|"
         r"wiederhol|doppelt|répét|repetid|重复|重複"
     )
     UNDEFINED = (
@@ -55,13 +56,23 @@ _QUOTED = re.compile(
 )
 _NAME = re.compile(r"(?<=[\w,;] )[A-ZÀ-Þ][^\W\d_]+|\b[A-Z]{2,}")
 _LABEL = r"(?:\d{1,3}(?:\.\d{1,3})*|(?-i:[A-Z]))\b"
+_DIVISION = (
+    r"sections?|clauses?|chapters?|articles?|paragraphs?|parts?|steps?|items?|tables?|points?|"
+    r"figures?|appendix|annex|schedule|exhibit|requirements?|headings?|"
+    r"abschnitt|kapitel|ziffer|punkt|anhang|anlage|artikel|absatz|teil|"
+    r"chapitre|annexe|paragraphe|partie|rubrique|"
+    r"sección|cláusula|anexo|capítulo|artículo|apartado|punto"
+)
 _POINTER = re.compile(
-    r"(?:§|\b(?:sections?|clauses?|chapters?|articles?|paragraphs?|parts?|steps?|items?|tables?|"
-    r"figures?|appendix|annex|schedule|exhibit|requirements?|abschnitt|kapitel|ziffer|punkt|anhang|"
-    rf"anlage|artikel|chapitre|annexe|sección|cláusula|anexo)\b)\s?({_LABEL})"
+    rf"(?:§|\b(?:{_DIVISION})\b)\s?({_LABEL})"
     rf"(?:(?:,| and| or| und) (\d{{1,2}}(?:\.\d{{1,3}})*)\b)?",
     re.IGNORECASE,
 )
+_NAMES_A_DIVISION = re.compile(rf"§|\b(?:{_DIVISION})\b", re.IGNORECASE)
+# Not the text of a link, nor a numbered citation.
+_BLANK = re.compile(r"\[(?!\d)[^\[\]\n]{1,80}\](?![(\[])|\b(?:TODO|TB[ACD]|FIXME|XX+)\b")
+# In a title, these count the faults ("Two deadlines") and name no figure of the text.
+_COUNTING = {"two", "zwei", "deux", "dos"}
 # Words that any review uses, whatever it is about.
 _STOCK = terms(
     "missing absent omitted nothing nowhere give gives given say says said state stated mention "
@@ -69,6 +80,8 @@ _STOCK = terms(
 )
 # A title says what is wrong; the explanation also wanders into consequences.
 _TITLE_WEIGHT = 2
+# A quote of up to this many terms is itself the fault, not the sentence around it.
+TIGHT_QUOTE = 3
 
 
 @dataclass(frozen=True)
@@ -83,6 +96,7 @@ class Subject:
     kinds: frozenset[Kind]
     title_kinds: frozenset[Kind]
     english: bool
+    guessed: frozenset[Kind] = frozenset()  # Those of its kinds that only its quotes suggest.
 
     def weight(self, some_terms: Iterable[str]) -> int:
         return sum(_TITLE_WEIGHT**2 if each in self.title else 1 for each in some_terms)
@@ -90,6 +104,11 @@ class Subject:
 
 def pointers(text: str) -> frozenset[str]:
     return frozenset(filter(None, (label for pair in _POINTER.findall(text) for label in pair)))
+
+
+def blanks(text: str) -> frozenset[str]:
+    """The terms of whatever was left to be filled in."""
+    return terms(" ".join(_BLANK.findall(text)))
 
 
 def pairs_of(some_words: list[str]) -> frozenset[tuple[str, str]]:
@@ -105,10 +124,9 @@ def _kinds(text: str) -> frozenset[Kind]:
 def subject_of(claim: Claim) -> Subject:
     text = f"{claim.title}.\n{claim.why}"
     said = words(_POINTER.sub(" ", text))
-    # "Two deadlines" counts the faults; it names no figure of the text.
-    titled = terms_of(w for w in words(_POINTER.sub(" ", claim.title)) if w != "two") - _STOCK
+    titled = terms_of(set(words(_POINTER.sub(" ", claim.title))) - _COUNTING) - _STOCK
     stated = (titled | terms(_POINTER.sub(" ", claim.why))) - _STOCK
-    return Subject(
+    subject = Subject(
         terms=stated,
         title=titled,
         figures=figures(stated),
@@ -120,6 +138,29 @@ def subject_of(claim: Claim) -> Subject:
         title_kinds=_kinds(claim.title),
         english=any(word in ENGLISH for word in said) or (text.isascii() and len(said) < 8),
     )
+    guessed = frozenset(_shown_by_quotes(subject, claim) - subject.kinds)
+    kinds = subject.kinds | guessed
+    if not _NAMES_A_DIVISION.search(" ".join((text, *claim.quotes))):
+        kinds -= {Kind.REFERENCE}  # The word has other senses.
+    return replace(subject, kinds=kinds, guessed=guessed)
+
+
+def _shown_by_quotes(subject: Subject, claim: Claim) -> set[Kind]:
+    """A quoted blank or cross-reference is the fault, unless the report singles out another."""
+    quoted = " ".join(claim.quotes)
+    shown: set[Kind] = set()
+    rest = _BLANK.sub(" ", _POINTER.sub(" ", quoted))
+    if subject.figures & terms(rest) or any(each in phrase(rest) for each in subject.phrases):
+        return shown
+    if subject.title_kinds - {Kind.MISSING, Kind.VAGUE}:
+        return shown
+    little_else, said = len(terms(rest)) <= TIGHT_QUOTE, f"{claim.title} {claim.why}"
+    cited = blanks(quoted) & blanks(said)
+    if cited or (blanks(quoted) and (little_else or Kind.MISSING in subject.kinds)):
+        shown.add(Kind.PLACEHOLDER)
+    if pointers(quoted) and (little_else or _NAMES_A_DIVISION.search(said)):
+        shown.add(Kind.REFERENCE)
+    return shown
 
 
 def subject_of_all(claims: Iterable[Claim]) -> Subject:

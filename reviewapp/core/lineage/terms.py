@@ -40,12 +40,22 @@ _NEGATIONS = _set(
     "nicht kein keine keinen keinem keiner nie niemals ohne pas jamais aucun aucune sans "
     "nunca sin ningún ninguna non mai senza não sem niet geen nooit не нет"
 )
+# Without those that are also everyday English, such as "once" and "seize".
 _NUMBER_WORDS = {
     word: str(value)
     for names, values in (
         ("two three four five six seven eight nine ten eleven twelve", range(2, 13)),
         ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
         ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
+        ("zwei drei vier fünf sechs sieben acht neun zehn elf zwölf", range(2, 13)),
+        ("dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn", range(13, 20)),
+        ("zwanzig dreissig vierzig fünfzig sechzig siebzig achtzig neunzig", range(20, 100, 10)),
+        ("deux trois quatre cinq six sept huit neuf dix onze douze", range(2, 13)),
+        ("treize quatorze quinze", range(13, 16)),
+        ("vingt trente quarante cinquante soixante", range(20, 70, 10)),
+        ("dos tres cuatro cinco seis siete ocho nueve diez", range(2, 11)),
+        ("doce trece catorce", range(12, 15)),
+        ("veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa", range(20, 100, 10)),
     )
     for word, value in zip(names.split(), values, strict=True)
 }

@@ -97,6 +97,18 @@ def test_a_repeated_sentence_is_followed_in_both_places_past_emoji_cjk_and_crlf(
     assert starts == [later.index(twice), later.rindex(twice)]
 
 
+@pytest.mark.parametrize(("section", "find"), [(2, str.index), (7, str.rindex)])
+def test_only_the_copy_that_is_meant_is_highlighted_past_emoji_cjk_and_crlf(section, find):
+    twice = "Keep the key safe."
+    text = f"# 2. 🔑 鍵\r\n\r\n保管してください。\r\n\r\n{twice}\r\n\r\n# 7. End\r\n\r\n{twice}\r\n"
+    ledger = MemoryLedger()
+    meant = claim("Vague", f"Section {section} says not how.", twice)
+    for revision, reports in ((text, [meant]), ("🙂 Hello there.\r\n\r\n" + text, [])):
+        ledger.review(revision, *reports)
+        start = find(revision, twice)
+        assert [each.span for each in ledger.passages(1)] == [(start, start + len(twice))]
+
+
 def test_a_second_pass_on_the_same_text_leaves_edited_alone():
     fixed = edited("£9 in all", "£6 in all")
     ledger = after(RULES, fixed, findings=[SUM])

@@ -151,3 +151,10 @@ def test_a_check_does_not_resolve_another_complaint_about_its_sentence():
     number = next(n for n, seen in ledger.sightings.items() if cold in [s.claim for s in seen])
     ledger.review(FILLED)
     assert ledger[number].status != "resolved"
+
+
+def test_a_check_does_not_resolve_an_omission_that_only_quotes_its_blank():
+    ledger = MemoryLedger(blanks)
+    ledger.review(NOTICE, claim("Venue missing", "Nobody will know where to go.", NOTICE))
+    ledger.review(FILLED)
+    assert set(ledger.statuses) != {"resolved"}
