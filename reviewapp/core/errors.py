@@ -7,7 +7,7 @@ class NeedsReason(Refused):
 
 
 class Stale(Refused):
-    """The document changed after the person last saw it, so they must be asked again."""
+    """Things are not as the person seems to think, so they must be asked before it goes ahead."""
 
 
 class Forbidden(Refused):

@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                 ("spending_cap", models.DecimalField(decimal_places=2, max_digits=10, null=True)),
                 ("drafted_by", models.CharField(blank=True, max_length=200)),
                 ("is_sample", models.BooleanField(default=False)),
+                ("withdrawn", models.DateTimeField(null=True)),
                 ("version", models.PositiveIntegerField(default=0)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("changed", models.DateTimeField(auto_now=True)),
@@ -305,6 +306,50 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.AddField(
+            model_name="finding",
+            name="assignee",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="reviewapp.member",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("author", models.CharField(max_length=150)),
+                ("text", models.TextField()),
+                ("from_word", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="comments",
+                        to="reviewapp.finding",
+                    ),
+                ),
+                (
+                    "added_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewapp.member",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
         migrations.CreateModel(
             name="Pass",
             fields=[
@@ -521,6 +566,23 @@ class Migration(migrations.Migration):
                 ("words", models.PositiveIntegerField()),
                 ("notes", models.JSONField(default=list)),
                 ("page_starts", models.JSONField(default=list)),
+                ("sketch", models.JSONField(default=list)),
+                (
+                    "how",
+                    models.CharField(
+                        choices=[
+                            ("upload", "Upload"),
+                            ("editor", "Editor"),
+                            ("fixes", "Fixes"),
+                            ("refine", "Refine"),
+                            ("restored", "Restored"),
+                            ("after-withdrawal", "After Withdrawal"),
+                        ],
+                        default="upload",
+                        max_length=16,
+                    ),
+                ),
+                ("is_withdrawn", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "author",

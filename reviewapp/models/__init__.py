@@ -1,4 +1,5 @@
 from reviewapp.models.audit import Action, AuditEvent
+from reviewapp.models.comments import Comment
 from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
 from reviewapp.models.findings import Finding, FindingEvent, Placement, Sighting
 from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, PassState, Purpose
@@ -9,6 +10,7 @@ __all__ = [
     "Action",
     "AuditEvent",
     "Call",
+    "Comment",
     "Document",
     "Finding",
     "FindingEvent",

@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 
+from reviewapp.core import resemblance
 from reviewapp.core.budget import DEFAULT_LOOKS
 from reviewapp.core.constraints import Constraints
 from reviewapp.core.coverage import Terms
@@ -36,6 +37,7 @@ class Document(UnderTerms):
     spending_cap = models.DecimalField(max_digits=10, decimal_places=2, null=True)
     drafted_by = models.CharField(max_length=200, blank=True)
     is_sample = models.BooleanField(default=False)
+    withdrawn = models.DateTimeField(null=True)
     # Goes up with every write, so that a page can tell that it is stale.
     version = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
@@ -52,6 +54,14 @@ class Document(UnderTerms):
 class Revision(models.Model):
     """Immutable. The text is never read again from the upload, so offsets into it hold."""
 
+    class How(models.TextChoices):
+        UPLOAD = "upload"
+        EDITOR = "editor"
+        FIXES = "fixes"
+        REFINE = "refine"
+        RESTORED = "restored"
+        AFTER_WITHDRAWAL = "after-withdrawal"
+
     document = models.ForeignKey(Document, models.PROTECT, related_name="revisions")
     number = models.PositiveIntegerField()
     text = models.TextField()
@@ -63,6 +73,9 @@ class Revision(models.Model):
     words = models.PositiveIntegerField()
     notes = models.JSONField(default=list)
     page_starts = models.JSONField(default=list)
+    sketch = models.JSONField(default=list)  # See `core.resemblance`.
+    how = models.CharField(max_length=16, choices=How, default=How.UPLOAD)
+    is_withdrawn = models.BooleanField(default=False)
     author = models.ForeignKey(Member, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -71,6 +84,9 @@ class Revision(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["document", "number"], name="revision_number")
         ]
+
+    def is_unrelated_to(self, other: "Revision") -> bool:
+        return resemblance.is_unrelated(self.sketch, other.sketch)
 
 
 class Upload(models.Model):

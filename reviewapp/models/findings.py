@@ -29,6 +29,7 @@ class Finding(models.Model):
 
     document = models.ForeignKey(Document, models.PROTECT, related_name="findings")
     number = models.PositiveIntegerField()
+    assignee = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ["number"]

@@ -17,6 +17,7 @@ SEALED = {
     "findingevent": "finding_id what source revision pass_number note severity located origin "
     "since other actor_id undoes_id",
     "signoff": "document_id revision_id signer_id decision override report",
+    "comment": "finding_id added_by_id author text",
     "grant": "document_id cause looks_used",
 }
 

@@ -107,7 +107,9 @@ class Desk:
         lines = [
             advice.cause(statuses) if self.is_reviewed else "",
             *map(advice.rethink, self.chains),
-            advice.back_and_forth([revision.text_hash for revision in self.revisions]),
+            ""
+            if self.revision.how == Revision.How.AFTER_WITHDRAWAL
+            else advice.back_and_forth([revision.text_hash for revision in self.revisions]),
         ]
         return [line for line in lines if line]
 

@@ -57,6 +57,12 @@ class Entry:
         return first.claim
 
     @property
+    def reported_in(self) -> set[int]:
+        """The revisions in which a reviewer, a check or a person saw it."""
+        seen = (Happened.OPENED, Happened.REPORTED)
+        return {event.revision for event in self.events if event.what in seen}
+
+    @property
     def kind(self) -> str:
         evidence = any(Source(each.source).is_evidence for each in self.sightings)
         return "evidence" if evidence else "opinion"

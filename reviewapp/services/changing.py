@@ -29,6 +29,8 @@ def changing(
         access.require(actor, role, document)
     with transaction.atomic():
         locked = Document.objects.select_for_update(no_key=True).get(pk=document.pk)
+        if actor and locked.withdrawn:
+            raise Refused("This document was withdrawn. Start a new one from the first page.")
         yield locked
         locked.version += 1
         locked.save()

@@ -102,9 +102,10 @@ def write(rows: list[FindingEvent], now: Desk, actor: Member, summary: str, **de
 
 
 def _check_can_be_fixed(entry: Entry, now: Desk) -> None:
-    if now.revisions[entry.state.last_true - 1].text_hash == now.revision.text_hash:
+    # Stet may have missed the edit that fixed it, so any change since a report will do.
+    if any(now.revisions[n - 1].text_hash == now.revision.text_hash for n in entry.reported_in):
         raise Refused(
-            f"The text has not changed since {entry.id} was last found true. Add the revision "
+            f"The text has not changed since {entry.id} was found in it. Add the revision "
             "that fixes it, or let it stand if it is not a problem."
         )
     keys = {(each.check_name, each.check_key) for each in entry.sightings if each.check_name}

@@ -65,7 +65,7 @@ class Card:
     @property
     def may_be_fixed(self) -> bool:
         """Nothing can have been fixed in the very revision in which it was found."""
-        return not self.is_settled and self.entry.state.last_true < self.desk.revision.number
+        return not self.is_settled and self.desk.revision.number not in self.entry.reported_in
 
     @property
     def tone(self) -> Tone:
@@ -113,7 +113,8 @@ class Card:
     def origin(self) -> str:
         """Stays on the card after the status has moved on."""
         state = self.entry.state
-        parts = [f"True since revision {state.since}"] if self.desk.revision.number > 1 else []
+        since = "True since" if state.status.is_open else "First true in"
+        parts = [f"{since} revision {state.since}"] if self.desk.revision.number > 1 else []
         if state.origin.value not in (state.status.value, Status.NEW.value):
             parts.append(state.origin.label)
         if self.entry.aliases:

@@ -31,6 +31,7 @@ class Message:
     kind: str = "refused"
     status: int = 422
     anyway: str = ""  # The label of a button that sends the form again, stale or not.
+    instead: tuple[str, str, str] | None = None  # Another button's name, value and label.
 
 
 def is_htmx(request: HttpRequest) -> bool:

@@ -1,0 +1,81 @@
+"""Taking back a wrong upload. Nothing is deleted, so the record still shows what happened."""
+
+from django.utils import timezone
+
+from reviewapp.core.coverage import PassKind
+from reviewapp.core.errors import Refused, Stale
+from reviewapp.core.grounding import Locator
+from reviewapp.core.ledger import Event, Happened
+from reviewapp.core.vocabulary import Source
+from reviewapp.models import Action, Document, FindingEvent, Member, Pass, Placement, Revision
+from reviewapp.queries.desk import Desk, desk
+from reviewapp.queries.ledger import Entry
+from reviewapp.services import audit, decisions, passes, placing, revisions
+from reviewapp.services.changing import changing
+
+# What a pass concluded from the wrong text alone. A report of a finding is never taken back.
+_INFERRED = (Happened.UNTOUCHED, Happened.TOUCHED, Happened.FIXED)
+
+
+def withdraw(document: Document, *, actor: Member, seen: int) -> Pass | None:
+    """Withdraw revision `seen`, the latest, and bring back the text before it as a new one.
+
+    Gives the pass, if one is needed, that carries the earlier review to the restored text. With no
+    earlier text the whole document is put away.
+    """
+    with changing(document, actor) as locked:
+        now = desk(locked)
+        wrong = now.revision
+        if wrong.number != seen:
+            raise Stale(
+                f"Revision {wrong.number} was added since. Only the latest can be withdrawn."
+            )
+        if wrong.how == Revision.How.AFTER_WITHDRAWAL or locked.sign_offs.filter(revision=wrong):
+            raise Refused("This revision can't be withdrawn. Add the right text as the next one.")
+        for each in now.passes:
+            if not each.is_finished:
+                passes.cancel(each, actor=actor)
+        locked.revisions.filter(pk=wrong.pk).update(is_withdrawn=True)
+        summary = f"Withdrew revision {wrong.number}"
+        audit.record(Action.REVISION_WITHDRAWN, summary, actor=actor, document=locked)
+        if wrong.number == 1:
+            # Frees the name for the right file.
+            locked.withdrawn = timezone.now()
+            locked.name = f"{locked.name[:560]} (withdrawn {str(locked.pk)[:8]})"
+            return None
+        before = locked.revisions.get(number=wrong.number - 1)
+        _take_back_its_passes(now, before, actor)
+        incoming = revisions.Incoming.of_revision(before, Revision.How.AFTER_WITHDRAWAL)
+        restored, _ = revisions.add(locked, incoming, actor=actor)
+        placing.carry_over(before, restored)
+        base = desk(locked).base
+        if base is None or base.text_hash != restored.text_hash:
+            return None
+        # On covered, identical text this asks no reviewer.
+        return passes.start(
+            locked, passes.Request([passes.PASTE], PassKind.FIXES_ONLY), actor=actor
+        )
+
+
+def _take_back_its_passes(now: Desk, before: Revision, actor: Member) -> None:
+    at, locator, rows = now.revision.number, Locator(before.text), []
+    for entry in now.entries:
+        if entry.events[0].revision < at:
+            drawn = (each for each in entry.events if each.revision == at)
+            rows += [each.taken_back(at) for each in drawn if each.what in _INFERRED]
+            if all(each.revision_id != now.revision.pk for each in entry.sightings):
+                Placement.objects.filter(finding=entry.pk, revision=now.revision).delete()
+        elif _is_of_the_wrong_text(entry, now, before, locator):
+            note = f"{decisions.NOT_A_PROBLEM}: it is about revision {at}, which was withdrawn."
+            rows.append(
+                FindingEvent.of(Event(Happened.LET_STAND, Source.PERSON, at, note=note), entry.pk)
+            )
+    if rows:
+        decisions.write(rows, now, actor, f"Took back what revision {at} did to the findings")
+
+
+def _is_of_the_wrong_text(entry: Entry, now: Desk, before: Revision, locator: Locator) -> bool:
+    """Only in a text that is another document: else a finding would be lost with a revision."""
+    if not now.revision.is_unrelated_to(before):
+        return False
+    return not any(locator.find(passage.text) for passage in entry.passages)
