@@ -42,7 +42,7 @@ class Incoming:
 
     @classmethod
     def made_here(cls, text: str, after: Revision, how: str) -> "Incoming":
-        """Text that was edited in Stet. It is stored exactly, and never read as some other format."""
+        """Text that was edited in Stet. Stored exactly, and never read as another format."""
         text = storable(text).replace("\r\n", "\n")
         if not text.strip():
             raise Refused("There is no text left. A revision needs some.")
