@@ -39,6 +39,7 @@ _LINKS = {
     "check-key": "the same check, failing in the same way",
     "model": "a model said that it is the same problem",
     "place-and-wording": "same place, and much the same complaint",
+    "place": "same place, and nothing tells them apart",
     "wording": "much the same complaint",
 }
 
