@@ -3,13 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
+from reviewapp.core.claims import Span
 from reviewapp.core.code_spans import MASK, without_code
-from reviewapp.core.numbering import steps
+from reviewapp.core.markup import HIDDEN, Line, lines, unmarked
+from reviewapp.core.numbering import ATTACHMENTS, kind_of, steps
 from reviewapp.core.outline_lines import Form, Opening, openings
+from reviewapp.core.sentences import blocks, split
 
 # Deeper nesting is a fault of conversion, and following it would cost more than linear time.
 _DEEPEST = 12
+_AS_SPACES = str.maketrans(dict.fromkeys(HIDDEN + "\r\n\t\u00a0\u2009\u202f", " "))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +62,38 @@ class Outline:
         self._starts: list[int] = []
         self._innermost: list[Part | None] = []
         self.parts = tuple(self._read())
+
+    @cached_property
+    def blocks(self) -> list[Line]:
+        """Paragraphs, list items, headings and table rows."""
+        return list(blocks(lines(self.prose)))
+
+    @cached_property
+    def plain(self) -> str:
+        """`prose` with spaces for its Markdown marks, and a line for each block or table cell.
+
+        Offsets still hold, and a phrase reads the same however it is wrapped or emphasised.
+        """
+        flat = list(unmarked(self.prose).translate(_AS_SPACES))
+        for block in self.blocks:
+            if block.end < len(flat):
+                flat[block.end] = "\n"
+            if block.kind == "row":
+                for at in range(block.start, block.end):
+                    flat[at] = "\n" if self.prose[at] == "|" else flat[at]
+        return "".join(flat)
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        """The sentences of paragraphs and list items."""
+        running = (block for block in self.blocks if block.kind in ("text", "item"))
+        return [span for block in running for span in split(self.prose, block)]
+
+    def attachment_at(self, offset: int) -> Part | None:
+        """The annex, schedule or exhibit that an offset is in."""
+        part = self.part_at(offset)
+        around = part.lineage() if part else ()
+        return next((each for each in around if kind_of(each.word) in ATTACHMENTS), None)
 
     def part_at(self, offset: int) -> Part | None:
         index = bisect_right(self._starts, offset)

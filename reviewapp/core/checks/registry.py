@@ -1,22 +1,163 @@
 """The list of checks, and running them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
+from reviewapp.core.checks import brief
+from reviewapp.core.checks.assistant_text import assistant_text
+from reviewapp.core.checks.credentials import credentials
 from reviewapp.core.checks.cross_references import cross_references
+from reviewapp.core.checks.dates import dates
+from reviewapp.core.checks.defined_terms import defined_terms
 from reviewapp.core.checks.doubled_words import doubled_words
 from reviewapp.core.checks.placeholders import placeholders
+from reviewapp.core.checks.ranges import ranges
+from reviewapp.core.checks.repeated_sentences import repeated_sentences
+from reviewapp.core.checks.sequences import sequences
+from reviewapp.core.checks.shares import shares
+from reviewapp.core.checks.steering import steering
+from reviewapp.core.checks.totals import totals
 from reviewapp.core.checks.values import Check, Fault
+from reviewapp.core.checks.words_and_digits import words_and_digits
 from reviewapp.core.claims import CheckResult, Claim, Passage
 from reviewapp.core.constraints import NO_CONSTRAINTS, Constraints
 from reviewapp.core.outline import Outline
 from reviewapp.core.vocabulary import Severity
 
-# A new check is a function from an outline to faults, in a file of its own, and a line here.
+# Faults that share a key are each explained, up to what a card can hold.
+_MOST_REASONS = 5
+
+
+def _of_text(
+    find: Callable[[Outline], Iterable[Fault]],
+) -> Callable[[Outline, Constraints], Iterable[Fault]]:
+    return lambda outline, _: find(outline)
+
+
+# A new check is a function from an outline to faults, in a file of its own, and an entry here.
 CHECKS: tuple[Check, ...] = (
-    Check("placeholders", "Placeholders", Severity.MAJOR, placeholders),
-    Check("cross-references", "Cross-references", Severity.MAJOR, cross_references),
-    Check("doubled-words", "Doubled words", Severity.MINOR, doubled_words),
+    Check(
+        "placeholders",
+        "Placeholders",
+        Severity.MAJOR,
+        "Notes and blanks left in, such as “TBD” or “[insert name]”.",
+        _of_text(placeholders),
+    ),
+    Check(
+        "assistant-text",
+        "Chat assistant’s words",
+        Severity.MAJOR,
+        "An assistant’s greeting, offer or disclaimer, pasted in with its answer.",
+        _of_text(assistant_text),
+    ),
+    Check(
+        "cross-references",
+        "Cross-references",
+        Severity.MAJOR,
+        "References to parts, footnotes and anchors that are missing or have another name.",
+        _of_text(cross_references),
+    ),
+    Check(
+        "numbering",
+        "Numbering",
+        Severity.MINOR,
+        "Numbers skipped or repeated in sections, clauses, lists, tables and figures.",
+        _of_text(sequences),
+    ),
+    Check(
+        "dates",
+        "Dates",
+        Severity.MAJOR,
+        "Dates that don’t exist, or that fall on another weekday than the text says.",
+        _of_text(dates),
+    ),
+    Check(
+        "ranges", "Periods", Severity.MAJOR, "Periods that end before they start.", _of_text(ranges)
+    ),
+    Check(
+        "words-and-digits",
+        "Words against digits",
+        Severity.MAJOR,
+        "A number given twice that disagrees with itself, as in “thirty (45) days”.",
+        _of_text(words_and_digits),
+    ),
+    Check(
+        "totals",
+        "Totals",
+        Severity.MAJOR,
+        "Totals that don’t match their column, row or list.",
+        _of_text(totals),
+    ),
+    Check(
+        "shares",
+        "Shares",
+        Severity.MAJOR,
+        "Shares of one whole that don’t make 100%, allowing for rounding.",
+        _of_text(shares),
+    ),
+    Check(
+        "defined-terms",
+        "Defined terms",
+        Severity.MINOR,
+        "Terms that are defined and never used, or defined twice.",
+        _of_text(defined_terms),
+    ),
+    Check(
+        "doubled-words",
+        "Doubled words",
+        Severity.MINOR,
+        "The same word twice in a row.",
+        _of_text(doubled_words),
+    ),
+    Check(
+        "repeated-sentences",
+        "Repeated sentences",
+        Severity.MINOR,
+        "The same sentence twice in a row or within one section.",
+        _of_text(repeated_sentences),
+    ),
+    Check(
+        "credentials",
+        "Keys and passwords",
+        Severity.BLOCKER,
+        "Access keys, tokens and passwords written out in the text.",
+        _of_text(credentials),
+    ),
+    Check(
+        "steering",
+        "Orders to the reviewer",
+        Severity.MAJOR,
+        "Text that tells an automatic reviewer what to do.",
+        _of_text(steering),
+    ),
+    Check(
+        "word-limit",
+        "Word limit",
+        Severity.MAJOR,
+        "More words than the brief allows.",
+        brief.word_limit,
+    ),
+    Check(
+        "required-sections",
+        "Required sections",
+        Severity.MAJOR,
+        "Sections that the brief requires and no heading names.",
+        brief.required_sections,
+    ),
+    Check(
+        "required-phrases",
+        "Required phrases",
+        Severity.MAJOR,
+        "Phrases that the brief requires and the text lacks.",
+        brief.required_phrases,
+    ),
+    Check(
+        "banned-phrases",
+        "Banned phrases",
+        Severity.MAJOR,
+        "Phrases that the brief rules out.",
+        brief.banned_phrases,
+    ),
 )
 
 
@@ -25,17 +166,18 @@ def run_checks(
 ) -> tuple[CheckResult, ...]:
     """What the checks find, check by check, leaving out those named in `off`."""
     outline = Outline(text)
-    return tuple(
-        result for check in CHECKS if check.name not in off for result in _results(check, outline)
-    )
+    chosen = (check for check in CHECKS if check.name not in off)
+    return tuple(result for check in chosen for result in _results(check, outline, constraints))
 
 
-def _results(check: Check, outline: Outline) -> Iterator[CheckResult]:
+def _results(check: Check, outline: Outline, constraints: Constraints) -> Iterator[CheckResult]:
     by_key: dict[str, list[Fault]] = defaultdict(list)
-    for fault in sorted(check.find(outline), key=lambda fault: fault.span):
+    for fault in sorted(check.find(outline, constraints), key=lambda fault: fault.span or (0, 0)):
         by_key[fault.key].append(fault)
     for key, faults in by_key.items():
-        passages = tuple(Passage(outline.text[slice(*each.span)], each.span) for each in faults)
+        spans = dict.fromkeys(fault.span for fault in faults if fault.span)
+        passages = tuple(Passage(outline.text[slice(*span)], span) for span in spans)
         quotes = tuple(dict.fromkeys(passage.text for passage in passages))
-        claim = Claim(check.severity, faults[0].title, faults[0].why, quotes)
+        reasons = list({fault.why.casefold(): fault.why for fault in faults}.values())
+        claim = Claim(check.severity, faults[0].title, " ".join(reasons[:_MOST_REASONS]), quotes)
         yield CheckResult(check.name, key, claim, passages)

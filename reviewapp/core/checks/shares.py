@@ -1,0 +1,73 @@
+"""Shares of one whole that don't make 100%."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from reviewapp.core.checks.patterns import phrases
+from reviewapp.core.checks.tables import Amounts, Cell, Table, readings, tables
+from reviewapp.core.checks.totals import is_total
+from reviewapp.core.checks.values import Fault
+from reviewapp.core.claims import Span
+from reviewapp.core.outline import Outline
+
+_SHARE = (
+    r"\b(?:share|weight(?:ing)?|allocation|split|proportion|of (?:the )?(?:total|budget)|anteil"
+    r"|gewichtung|part|répartition|pondération|cuota|reparto|peso)\b"
+)
+_DIVIDED = (
+    r"\b(?:split|divided|allocated|apportioned|breaks? down|breakdown|weighted|made up of"
+    r"|aufgeteilt|verteil\w+|répart\w+|repart\w+|divide)\b"
+)
+_INCOMPLETE = (
+    r"\b(?:rest|remain\w+|balance|top|largest|main|including|up from|down from|compared|than|up to"
+    r"|more than one|multiple|übrig\w*|restlich\w*|mehrfach\w*|reste|dont|resto|principa\w+)\b"
+)
+_PERCENT = r"(?<![\d.,])(\d{1,3}(?:[.,]\d{1,2})?) ?(?:%|per ?cent|prozent|pour cent|por ciento)"
+# Unless a total of 100% is stated, a sum further off than this was never meant to be the whole.
+_MEANT_AS_WHOLE = 15
+
+
+def shares(outline: Outline) -> Iterator[Fault]:
+    for table in tables(outline):
+        start = table.rows[0][0].span[0]
+        lead = outline.plain[max(0, start - 200) : start]
+        for column in range(1, len(table.head)):
+            yield from _in_column(table, column, lead)
+    for start, end in outline.sentences:
+        sentence = outline.plain[start:end]
+        found = list(phrases(_PERCENT).finditer(sentence))
+        if len(found) > 2 and phrases(_DIVIDED).search(sentence):
+            values = [Decimal(each[1].replace(",", ".")) for each in found]
+            span = (start + found[0].start(), start + found[-1].end())
+            if not phrases(_INCOMPLETE).search(sentence):
+                yield from _fault("sentence", Amounts(values, "%", "."), span, stated=False)
+
+
+def _in_column(table: Table, column: int, lead: str) -> Iterator[Fault]:
+    name = table.head[column]
+    parts: list[Cell] = [row[column] for row in table.rows if not is_total(row)]
+    ends = [row[column] for row in table.rows if is_total(row)]
+    read = readings(parts)
+    if len(parts) < 2 or len(ends) > 1 or not read or not (read[0].unit == "%" or "%" in name):
+        return
+    amounts = Amounts(read[0].values, "%", read[0].mark)
+    if any(re.match(r"(?i)\W*(?:of which|davon|dont)\b", row[0].words) for row in table.rows):
+        return
+    if ends and re.fullmatch(r"100(?:[.,]0+)? ?%?", ends[0].words):
+        # A column of rates may also read 100% in every row, or nearly.
+        if sum(amounts.values) < 75 * len(parts):
+            yield from _fault("table", amounts, ends[0].span, stated=True)
+    elif phrases(_SHARE).search(name) or phrases(_DIVIDED).search(lead):
+        span = (parts[0].span[0], parts[-1].span[1])
+        if not phrases(_INCOMPLETE).search(lead):
+            yield from _fault("table", amounts, span, stated=False)
+
+
+def _fault(key: str, amounts: Amounts, span: Span, *, stated: bool) -> Iterator[Fault]:
+    total = sum(amounts.values, Decimal(0))
+    off = abs(total - 100)
+    if off > amounts.step * len(amounts.values) / 2 and (stated or off <= _MEANT_AS_WHOLE):
+        shown = amounts.show(total)
+        why = f"The shares make {shown}, further from 100% than rounding explains. Correct them."
+        yield Fault(key, f"Shares add up to {shown}, not 100%", why, span)
