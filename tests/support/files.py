@@ -48,6 +48,28 @@ def paragraph(content, properties=""):
     return f"<w:p><w:pPr>{properties}</w:pPr>{content}</w:p>"
 
 
+ODT_TYPE = "application/vnd.oasis.opendocument.text"
+_OPEN_NAMESPACES = " ".join(
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for prefix, name in {
+        **{name: name for name in ("office", "text", "style", "table")},
+        **{"draw": "drawing", "fo": "xsl-fo-compatible"},
+    }.items()
+)
+
+
+def flat_odt(body, styles="", masters=""):
+    return (
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<office:document {_OPEN_NAMESPACES} '
+        f'office:version="1.3" office:mimetype="{ODT_TYPE}"><office:styles>{styles}</office:styles>'
+        f"{masters}<office:body><office:text>{body}</office:text></office:body></office:document>"
+    ).encode()
+
+
+def odt_file(body, styles=""):
+    return zipped({"mimetype": ODT_TYPE, "content.xml": flat_odt(body, styles)})
+
+
 def typeset(source):
     """A PDF from Typst markup, in Typst's own fonts so that it is the same everywhere."""
     import typst

@@ -8,25 +8,37 @@ from dataclasses import replace
 
 from reviewapp.core.storable import storable
 from reviewapp.formats.read import refusals, sizes, text
-from reviewapp.formats.read.identify import identify
+from reviewapp.formats.read.identify import MARKDOWN_ENDINGS, identify, is_html_fragment
 from reviewapp.formats.read.kinds import Kind
 from reviewapp.formats.read.reading import READER_VERSION, Reading
 
-__all__ = ["READER_VERSION", "Reading", "read"]
+__all__ = ["READER_VERSION", "Reading", "read", "read_clipboard"]
 
 # Modules with a `read(data)`. Each runs in a process of its own, and only there is it imported.
-_READERS = {Kind.DOCX: "docx", Kind.PDF: "pdf"}
-_MARKDOWN_ENDINGS = (".md", ".markdown", ".mdown", ".mkd")
+_READERS = {Kind.DOCX: "docx", Kind.PDF: "pdf", Kind.ODT: "odt", Kind.RTF: "rtf", Kind.HTML: "html"}
 
 
 def read(data: bytes, filename: str = "") -> Reading:
-    """The text of a file, or `Refused`. The name only tells Markdown from other plain text."""
+    """The text of a file, or `Refused`. The name only settles what the content leaves open."""
     sizes.check_file(len(data))
     kind = identify(data)
+    if kind is Kind.TEXT and is_html_fragment(data, filename):
+        kind = Kind.HTML
+    return _read_as(kind, data, filename)
+
+
+def read_clipboard(html: str) -> Reading:
+    """What a word processor or a browser puts on the clipboard beside the plain text."""
+    data = storable(html).encode("utf-8-sig")
+    sizes.check_file(len(data))
+    return _read_as(Kind.HTML, data, "")
+
+
+def _read_as(kind: Kind, data: bytes, filename: str) -> Reading:
     if kind is Kind.TEXT:
         reading = text.read(data)
         sizes.check_text(reading.text)
-        if not filename or filename.lower().endswith(_MARKDOWN_ENDINGS):
+        if not filename or filename.lower().endswith(MARKDOWN_ENDINGS):
             reading = replace(reading, format="markdown")
     elif kind in _READERS:
         from reviewapp.formats.read import isolation

@@ -4,6 +4,7 @@ Bold, italics and link addresses are left out: formats disagree about them, and 
 emphasis must not look like an edit.
 """
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -60,3 +61,22 @@ Cell = tuple[Block, ...]
 BULLET = "•"
 # Raised digits keep their meaning: ten squared must not read as 102.
 RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_NUMERIC = re.compile(r"[-+−]?[0-9]*\s*")
+
+
+def raised(text: str) -> str:
+    """Superscript text. Only a number changes: "1st" reads the same on the line."""
+    return text.translate(RAISED) if _NUMERIC.fullmatch(text) else text
+
+
+def label_of(printed: str) -> str:
+    """A list label as a file spells it out. Bullets come in many shapes, Word's "o" among them."""
+    label = " ".join(printed.split())
+    return BULLET if label == "o" or (label and not any(map(str.isalnum, label))) else label
+
+
+def block_of(content: list[Inline], level: int | None, label: str, depth: int) -> Block:
+    """`level` is a heading's and `depth` a list item's."""
+    if level:
+        return Heading(tuple(content), level, "" if label == BULLET else label)
+    return Item(tuple(content), label, depth) if label else Paragraph(tuple(content))

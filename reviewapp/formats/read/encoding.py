@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections import Counter
+from contextlib import suppress
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
@@ -60,17 +61,23 @@ def wide_encoding(data: bytes) -> str | None:
     return "utf-16-le" if odd > even else "utf-16-be"
 
 
-def decode(data: bytes) -> tuple[str, str | None]:
-    """The text, and the name of the code page if one had to be guessed."""
+def decode(data: bytes, declared: str | None = None) -> tuple[str, str | None]:
+    """The text, and the name of the code page if one had to be guessed.
+
+    What a file declares comes after UTF-8, because editors save again and leave the label.
+    """
     if wide := wide_encoding(data):
         return data.decode(wide, "replace"), None
-    try:
-        return data.decode("utf-8-sig"), None
-    except UnicodeDecodeError:
-        pass
+    # ISO-2022 keeps to seven bits, so it would pass for UTF-8.
+    first = declared if declared and declared.startswith("iso2022") else "utf-8-sig"
+    for encoding in (first, declared or first):
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding), None
     if data.startswith(codecs.BOM_UTF8) or _is_mostly_utf8(data):
         text = data.decode("utf-8-sig", "surrogateescape")
         return _STRAY_BYTE.sub(_as_western, text), "UTF-8 mixed with Windows-1252"
+    if declared:
+        return data.decode(declared, "replace"), None
     page = _code_page(data[:_SAMPLE_BYTES])
     return data.decode(page, "replace"), page.replace("cp", "Windows-").replace("gb", "GB ")
 

@@ -24,7 +24,12 @@ _HTML = re.compile(
     r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta)[\s>]", re.I | re.S
 )
 _FLAT_XML = re.compile(r"<\?xml[^>]*>\s*<(?:\?mso-application|office:document|w:wordDocument)\s")
-_HEAD_BYTES = 4096
+_FIRST_TAG = re.compile(r"\s*<(?:[a-z][a-z0-9]*[\s>/]|!--)", re.I)
+# In Markdown, a blank line or a mark at a line's start takes up the text again after a tag.
+_MARKDOWN_LINE = re.compile(r"\n\r?\n[^<\s]|\n(?:#{1,6} |[-*] |```)")
+MARKDOWN_ENDINGS = (".md", ".markdown", ".mdown", ".mkd")
+# Room for a licence in a comment before a page's first tag.
+_HEAD_BYTES = 64 * 1024
 
 
 def identify(data: bytes) -> Kind:
@@ -36,12 +41,27 @@ def identify(data: bytes) -> Kind:
         return Kind.PDF
     if _PICTURE.match(data):
         return Kind.PICTURE
-    head = data[:_HEAD_BYTES].decode(wide_encoding(data) or "utf-8-sig", "replace")
+    head = _head(data)
     if head.lstrip().startswith("{\\rtf"):
         return Kind.RTF
     if _FLAT_XML.match(head):
-        return Kind.FLAT_XML
+        return Kind.ODT if 'opendocument.text"' in head else Kind.FLAT_XML
     return Kind.HTML if _HTML.match(head) else Kind.TEXT
+
+
+def is_html_fragment(data: bytes, filename: str) -> bool:
+    """Tags with no page around them are valid Markdown too, so here the name has a say."""
+    head, name = _head(data), filename.lower()
+    if name.endswith((".html", ".htm", ".xhtml")):
+        return bool(_FIRST_TAG.match(head) or ("</" in head and not _MARKDOWN_LINE.search(head)))
+    if name.endswith(MARKDOWN_ENDINGS) or not _FIRST_TAG.match(head):
+        return False
+    closed = data[-64:].rstrip(b"\0\r\n\t ").endswith(b">")
+    return closed and ("</p>" in head or "</li>" in head) and not _MARKDOWN_LINE.search(head)
+
+
+def _head(data: bytes) -> str:
+    return data[:_HEAD_BYTES].decode(wide_encoding(data) or "utf-8-sig", "replace")
 
 
 def _is_pdf(data: bytes) -> bool:

@@ -21,7 +21,7 @@ from reviewapp.formats.read.reading import Reading
 # Several times what a file at the word limit takes, to leave room for a slow or busy machine.
 SECONDS = 60
 # Enough for a Word file at the word limit with each word formatted apart. Only Linux enforces it.
-MEMORY_BYTES = 1536 * limits.MEGABYTE
+MEMORY_BYTES = 1024 * limits.MEGABYTE
 # More at once would multiply the memory; with one, a slow file would hold up everybody.
 _READERS_AT_ONCE = threading.BoundedSemaphore(2)
 _PYTHON_FAULT = 1
@@ -68,7 +68,7 @@ def _answer(module: str, data: bytes) -> object:
         sizes.check_text(reading.text)
     except Refused as refusal:
         return str(refusal)
-    except MemoryError:
+    except (MemoryError, RecursionError):
         return str(refusals.too_intricate())
     return asdict(reading)
 

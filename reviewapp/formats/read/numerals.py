@@ -71,3 +71,26 @@ def chinese(number: int) -> str:
     digits = ["", *"一二三四五六七八九"]
     tens, unit = divmod(number, 10)
     return "".join([digits[tens] if tens > 1 else "", "十" if tens else "", digits[unit]])
+
+
+def counted_as(number: int, first: str) -> str:
+    """In the sequence that HTML and OpenDocument name by its start: 1, a, A, i, I."""
+    if first.lower() not in ("a", "i"):
+        return f"{number:02}" if first.startswith("01") else str(number)
+    numeral = roman(number) if first.lower() == "i" else _spreadsheet_letters(number)
+    return numeral.upper() if first.isupper() else numeral
+
+
+def _spreadsheet_letters(number: int) -> str:
+    """After z come aa, ab and ac."""
+    letters = "" if number > 0 else str(number)
+    while number > 0:
+        number, place = divmod(number - 1, len(LATIN))
+        letters = LATIN[place] + letters
+    return letters
+
+
+def whole(text: str | None, default: int) -> int:
+    """A count or a start value from an attribute that may hold anything."""
+    text = (text or "").strip()
+    return int(text) if text.isdecimal() and len(text) < 10 else default

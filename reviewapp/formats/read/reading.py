@@ -11,7 +11,7 @@ class Reading:
     text: str
     """Markdown with "\\n" line ends."""
     format: str
-    """One of "markdown", "text", "docx" and "pdf"."""
+    """One of "markdown", "text", "docx", "pdf", "odt", "rtf" and "html"."""
     notes: tuple[str, ...] = ()
     """What was left unread or deserves a warning, in a writer's words."""
     page_starts: tuple[int, ...] = ()

@@ -5,9 +5,6 @@ from reviewapp.formats.read.kinds import Kind
 
 _SAVE_AS = "Save it as .docx or PDF and upload that, or paste its text."
 _UNSUPPORTED = {
-    Kind.ODT: f"This is an OpenDocument file (.odt), which Stet doesn't read. {_SAVE_AS}",
-    Kind.RTF: f"This is a Rich Text file (.rtf), which Stet doesn't read. {_SAVE_AS}",
-    Kind.HTML: f"This is a web page (HTML), which Stet doesn't read. {_SAVE_AS}",
     Kind.FLAT_XML: f"This is a document saved as XML, which Stet doesn't read. {_SAVE_AS}",
     Kind.LEGACY_WORD: f"This is Word's old .doc format, which Stet doesn't read. {_SAVE_AS}",
     Kind.LOCKED: "This file is protected by a password. Save a copy without one and upload that.",

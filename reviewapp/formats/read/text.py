@@ -17,8 +17,8 @@ _STRAYS_ALLOWED = 2
 _SAMPLE_CHARACTERS = 1_000_000
 
 
-def read(data: bytes) -> Reading:
-    text, guessed = decode(data)
+def read(data: bytes, declared: str | None = None) -> Reading:
+    text, guessed = decode(data, declared)
     if _is_binary(text[:_SAMPLE_CHARACTERS]):
         raise refusals.unsupported(Kind.BINARY)
     notes = []

@@ -8,6 +8,7 @@ from reviewapp.core import limits
 from reviewapp.core.errors import Refused
 from reviewapp.formats.read import docx, isolation, pdf, read
 from tests.support.files import (
+    ODT_TYPE,
     PAGE_PICTURE,
     drawn,
     paragraph,
@@ -37,9 +38,14 @@ CAUSES = {
     "half a PDF": (pdf_file(WORDS)[:60], "damaged"),
     "zip": (zipped({"a.txt": "Hello"}), "zip archive"),
     "spreadsheet": (zipped({"xl/workbook.xml": ""}), "spreadsheet"),
-    "ODT": (zipped({"mimetype": "application/vnd.oasis.opendocument.text"}), r"\.odt.*Save it as"),
-    "RTF": (rb"{\rtf1 Hello}", r"\.rtf.*Save it as"),
-    "HTML": (b"<!DOCTYPE html><p>Hello", "HTML.*Save it as"),
+    "ODT with no content": (zipped({"mimetype": ODT_TYPE}), "damaged"),
+    "locked ODT": (
+        zipped({"mimetype": ODT_TYPE, "META-INF/manifest.xml": "<manifest:encryption-data/>"}),
+        "password",
+    ),
+    "half an RTF file": (rb"{\rtf1 Hello\par Wor", "damaged"),
+    "page of scripts": (b"<!DOCTYPE html><script>write('Hello')</script>", "empty"),
+    "page nested without end": (b"<html>" + b"<div>" * 5000 + b"Hello", "intricate"),
     "Word XML": (b'<?xml version="1.0"?>\n<?mso-application progid="Word.Document"?>', "as XML"),
 }
 

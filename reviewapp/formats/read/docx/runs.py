@@ -1,10 +1,9 @@
 """The visible content of one paragraph."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from reviewapp.formats.read.blocks import RAISED, Footnote, Inline, Mark
+from reviewapp.formats.read.blocks import Footnote, Inline, Mark, raised
 from reviewapp.formats.read.docx.names import COMPATIBILITY, MATH, W, child, number, switch, value
 from reviewapp.formats.read.docx.omissions import Omissions
 from reviewapp.formats.read.docx.styles import Style, Styles
@@ -29,7 +28,6 @@ _GRAPHICS = {
 }
 _RUN, _TEXT, _RUN_PROPERTIES = W + "r", W + "t", W + "rPr"
 _NOTICED = [W + name for name in ("rStyle", "vanish", "vertAlign", "strike", "dstrike")]
-_NUMERIC = re.compile(r"[-+−]?[0-9]*\s*")
 # In half-points. Small print goes down to about five points; nobody reads two.
 _TINY = 4
 
@@ -117,7 +115,7 @@ class Runs:
         text = (node.text or "").replace("\n", " ")
         if self.marked:
             yield Mark(node)
-        yield text.translate(RAISED) if style.raised and _NUMERIC.fullmatch(text) else text
+        yield raised(text) if style.raised else text
 
     def _special(self, node: Element, style: Style) -> Iterator[Inline]:
         if node.tag in _CITATIONS:
