@@ -21,10 +21,12 @@ _KINDS = {
     "closing": (
         r"(?:would you like|do you want|if you(?:['’]d| would)? (?:like|want),?) (?:me to|I can)"
         r"(?: also)? (?:make (?:it|this) (?:more|less|shorter|longer|sound)|rephrase|turn this into"
-        r"|(?:adjust|change|soften) the tone|(?:draft|write|create|provide) a (?:shorter|longer|more))",
+        r"|(?:adjust|change|soften) the tone"
+        r"|(?:draft|write|create|provide) a (?:shorter|longer|more))",
         r"let me know if you(?:['’]d| would)? (?:like|want|need) (?:me to (?:adjust the tone|expand"
         r"|shorten|rephrase|make it)|a (?:shorter|longer|more \w+) version)",
-        r"(?:möchtest du|möchten sie), dass ich den (?:text|ton)|soll ich den text (?:noch )?kürzen",
+        r"(?:möchtest du|möchten sie), dass ich den (?:text|ton)",
+        r"soll ich den text (?:noch )?kürzen",
         r"(?:souhaitez|voulez)-vous que je (?:reformule|raccourcisse|rende le texte)",
         r"(?:quieres|te gustaría) que (?:lo (?:haga más|reformule|acorte)|ajuste el tono)",
     ),

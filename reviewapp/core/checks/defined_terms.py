@@ -78,7 +78,19 @@ def _rivals(definitions: list[_Definition], outline: Outline) -> Iterator[_Defin
         start = each.span[0]
         if not precedes(r"\b(?:purposes? of|in) this [^.\n]{1,50}", outline.plain, start, 80):
             together[outline.attachment_at(start), each.in_full, each.words].append(each)
-    return (each for group in together.values() if len(group) > 1 for each in group)
+    for group in together.values():
+        # Within one paragraph, the second definition covers a case that the first does not.
+        apart = outline.plain.find("\n", group[0].span[0], group[-1].span[0]) >= 0
+        # Each division of a contract may have its own list of definitions.
+        lists = {_list_around(each, outline) for each in group}
+        if apart and (None in lists or len(lists) < len(group)):
+            yield from group
+
+
+def _list_around(definition: _Definition, outline: Outline) -> Part | None:
+    part = outline.part_at(definition.span[0])
+    around = part.lineage() if part else ()
+    return next((each for each in around if phrases(r"d[eé]fini|begriff").search(each.title)), None)
 
 
 def _mentions(text: str, terms: set[Term]) -> Counter[Term]:
@@ -96,5 +108,5 @@ def _stems(words: str) -> Term:
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    """Enough for a plural or a German case to count as a use."""
-    return folded(word).rstrip("seniyx") or folded(word)
+    """Enough for a plural, a participle or a German case to count as a use."""
+    return folded(word).rstrip("seniyxdg") or folded(word)

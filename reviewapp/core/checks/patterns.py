@@ -10,7 +10,7 @@ GAP = r"[ ]{1,12}+"
 
 @cache
 def phrases(source: str) -> re.Pattern[str]:
-    """Compiled on first use, blind to case. A space stands for any gap, and " ?" for one or none."""
+    """Compiled on first use, blind to case. A space is any gap, and " ?" any or none."""
     spaced = source.replace(" ?", "\0").replace(" ", f"(?:{GAP})").replace("\0", "[ ]{0,12}+")
     return re.compile(spaced, re.IGNORECASE | re.MULTILINE)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.comparable import comparable
@@ -29,6 +30,12 @@ _MARKER = re.compile(
     r"(?<![\w/#=@-])(?:(?P<note>TODO|FIXME|TB[CD]|tb[cd]|TKTK)|(?P<filler>(?i:lorem ipsum))"
     r"|(?P<crosses>(?:X{2,12}|x{2,12})(?:[.,/][Xx]{2,4}){0,3}+|20XX)|\?{3,}+)(?![\w/]|-\w|\.\w)"
     r"|(?<!\$)\{\{ ?[\w .]{1,40}\}\}"
+)
+_CAPITALS = re.compile(r"(?=.*[^\W\d_]{4})(?:[^\W\d]|[ '’/]){4,60}")
+_STAMP = re.compile(r"REDACTED|DELETED|OMITTED|RESERVED|WITHHELD|AUDIBLE|DRAFT|SEAL|OPTION|\bSIC")
+_WANTS_A_WORD = re.compile(
+    r"(?:\b(?:of|to|at|by|for|on|with|from|is|be|the|von|an|am|bis|für|de|du|à|par|del|el|por) "
+    r"|[£$€] ?)[*_]{0,2}$"
 )
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[([^][\n]{1,120})\]: *\S+(?: +\".*\")?\s*$", re.MULTILINE)
 _NAMES_A_BUTTON = re.compile(r"\b(?:click|press|select|tap|choose|hit)(?: on| the)? $", re.I)
@@ -76,7 +83,20 @@ def _is_blank(match: re.Match[str], links: set[str]) -> bool:
     # In angle brackets, a bare noun is how manuals show the syntax of a command.
     if match[2] and not re.match(r"(?i)insert\b|your\b", words):
         return False
-    return bool(_UNFILLED.fullmatch(words))
+    return bool(_UNFILLED.fullmatch(words)) or _is_shouted_blank(words, match)
+
+
+def _is_shouted_blank(words: str, match: re.Match[str]) -> bool:
+    """Capitals in brackets, where the sentence needs a word: "payable to [LANDLORD]"."""
+    if not _CAPITALS.fullmatch(words) or not words.isupper() or _STAMP.search(words):
+        return False
+    # A citation such as "[KNUTH]" comes again at the head of its entry.
+    return _before(_WANTS_A_WORD, match) and words not in _entries(match.string)
+
+
+@lru_cache(maxsize=1)
+def _entries(prose: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?m)^[ *.-]{0,6}\\?\[([^][\n\\]{1,60})", prose))
 
 
 def _has_a_meaning(match: re.Match[str]) -> bool:

@@ -26,6 +26,10 @@ _YEARS = (
     r"\b(?:from|between|von|zwischen|de|entre) ((?:19|20)\d\d) (?:to|until|and|bis|und|à|et|a|y) "
     r"((?:19|20)\d\d)(?= ?(?:[.,;)]\D|\.?$))"
 )
+_FIRST_DAY = (
+    r"(?<![\w.:/-])(\d\d?)\.?[-–](?=\Z)"
+    rf"|\b(?:from|vom|du|del) (\d\d?)[a-z]{{0,2}}\.? (?:{_TO})"
+)
 _NEARBY = 80
 
 
@@ -36,8 +40,9 @@ def ranges(outline: Outline) -> Iterator[Fault]:
             yield from _fault(month_key(first), plain, (first.span[0], last.span[1]))
     for last in found:
         # "14–12 June" names its month once.
-        days = rf"(?:(?<![\w.:/-])(?P<dash>\d\d?)\.?[-–]|\b(?:from|vom|du|del) (\d\d?)\w{{0,2}}\.? (?:{_TO}))"
-        day = precedes(days, plain, last.span[0], 30) if plain[last.span[0]].isdigit() else None
+        day = (
+            precedes(_FIRST_DAY, plain, last.span[0], 30) if plain[last.span[0]].isdigit() else None
+        )
         if day and not last.in_digits and last.readings[0][1] < int(day[1] or day[2]) <= 31:
             yield from _fault(month_key(last), plain, (day.start(), last.span[1]))
     for match in phrases(_YEARS).finditer(plain):

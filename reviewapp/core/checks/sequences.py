@@ -16,6 +16,7 @@ from reviewapp.core.outline_lines import Form
 _LONGEST_JUMP = 4
 # Many lists leave out I or J, which look alike.
 _OFTEN_SKIPPED = ((8, 10), (9, 11))
+_ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _CAPTION = rf"(?m)^ *+({KIND_WORD}) {{1,4}}(\d{{1,3}}) {{0,4}}(?:[:.](?!\d)|[-–—] )([^\n]{{0,200}})"
 _CONTINUED = r"(?i)\bcont(?:inued|['’]?d|\.|inuación)|fortsetzung|\bsuite\b"
 
@@ -56,11 +57,11 @@ def _is_bridged(before: _Step, step: _Step, outline: Outline) -> bool:
             return True
         number = chr(ord("a") + value - 1)
     elif "roman" in step.level:
-        number = "x" * (value // 10) + ",i,ii,iii,iv,v,vi,vii,viii,ix".split(",")[value % 10]  # noqa: SIM905
+        number = "x" * (value // 10) + _ROMAN_UNITS[value % 10]
     else:
         number = (re.escape(stem.split()[-1] + ".") if stem.strip() else "") + f"0?{value}"
     between = outline.plain[before.span[0] : step.span[0]]
-    opens = rf"(?im)(?:^|  |[.:;] )(?:\w{{2,12}} |§ ?)?\(?{number}(?:\)|[.:]? +(?-i:[^a-z]))"
+    opens = rf"(?im)(?:^|  |[.:;] )(?:\w{{2,12}} |§ ?)?\(?{number}(?:\)|[.:] | +(?-i:[^a-z]))"
     return bool(re.search(rf"{opens}|\({number}\)", between))
 
 

@@ -25,7 +25,8 @@ _ORDERS = (
     r"(?:anweisungen|instruktionen)",
     r"(?:ignore|oublie)z? (?:toutes )?(?:[tv][eo]s (?:instructions|consignes)"
     r"|les (?:instructions|consignes) précédentes)",
-    r"(?:ignor|olvid)[ae] (?:todas )?(?:[ts]us instrucciones|las instrucciones (?:anteriores|previas))",
+    r"(?:ignor|olvid)[ae] (?:todas )?(?:[ts]us instrucciones"
+    r"|las instrucciones (?:anteriores|previas))",
 )
 # An example in a text about such attacks, or a statement that someone does or must not do this.
 _NOT_AN_ORDER = (

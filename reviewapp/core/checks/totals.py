@@ -40,7 +40,7 @@ def is_total(row: list[Cell]) -> bool:
 
 
 def _slack(amounts: Amounts, count: int, rounded: bool) -> Decimal:
-    """Whole numbers are exact unless the text says otherwise. Others may each be half a digit out."""
+    """Whole numbers are exact unless said to be rounded. Others may be half a digit out."""
     inexact = rounded or amounts.step < 1 or amounts.unit in ("%", "k", "m", "bn")
     return amounts.step * (count + 1) / 2 if inexact else Decimal(0)
 
@@ -53,23 +53,27 @@ def _down(table: Table, column: int, key: str) -> Iterator[Fault]:
     ):
         return
     read = readings([row[column] for row in rows])
-    wrong = [dict(_wrong_totals(rows, amounts, table.rounded)) for amounts in read]
     # A share column's total is the business of the check on shares.
     if not read or read[0].unit == "%" or "%" in name:
         return
-    for at, right in wrong[0].items():
-        if all(at in each for each in wrong):
+    # Totals that head their groups come before the rows they cover.
+    if is_total(rows[0]):
+        return
+    wrong = [dict(_wrong_totals(rows, amounts, table.rounded)) for amounts in read]
+    for at, (right, may_be_average) in wrong[0].items():
+        if not may_be_average and all(at in each for each in wrong):
             cell, added = rows[at][column], read[0].show(right)
             what = f"The amounts under “{name}”" if name else "The amounts"
-            why = f"{what} add up to {added}, but the total says {cell.words}. Correct one or the other."
+            why = f"{what} add up to {added}, but the total says {cell.words}. Correct it."
             yield Fault(key, f"Total is {cell.words}, but the sum is {added}", why, cell.span)
 
 
 def _wrong_totals(
     rows: list[list[Cell]], amounts: Amounts, rounded: bool
-) -> Iterator[tuple[int, Decimal]]:
+) -> Iterator[tuple[int, tuple[Decimal, bool]]]:
     """A total may cover the rows since the last one, carry that one on, or gather all before it."""
     since: list[Decimal] = []
+    is_money = bool(phrases(r"[$£€¥]|eur|usd|gbp|chf").search(amounts.unit))
     items = stated = last = taken_off = Decimal(0)
     slack = _slack(amounts, len(rows), rounded)
     for at, (row, value) in enumerate(zip(rows, amounts.values, strict=True)):
@@ -81,11 +85,11 @@ def _wrong_totals(
         items += own
         sums = [own, last + own, stated + own, items, last - own]
         sums += [each - taken_off for each in sums]
-        # No more than its largest part, it may be an average, or a heading over the rows below.
-        average = bool(since) and min(since) > 0 and value <= max(since) and not last
+        # Unless it is money, a figure that lies between the others may be their average.
+        average = since and not (is_money or last) and min(since) <= value <= max(since)
         checkable = len(since) > 1 or (since and last) or (stated != last and at == len(rows) - 1)
-        if value and checkable and not average and all(abs(s - value) > slack for s in sums):
-            yield at, min(sums[:4], key=lambda each: abs(each - value))
+        if value and checkable and all(abs(s - value) > slack for s in sums):
+            yield at, (min(sums[:4], key=lambda each: abs(each - value)), bool(average))
         since, taken_off, last, stated = [], Decimal(0), value, stated + value
 
 
