@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from reviewapp.core.advice import READING_ORDER
 from reviewapp.core.outline import Outline
 from reviewapp.core.wording import counted, shortened
+from reviewapp.models import Look
 from reviewapp.queries.desk import Desk
 from reviewapp.queries.ledger import Entry
 
@@ -47,7 +48,22 @@ def _about_pass(desk: Desk, number: int) -> Iterator[str]:
             yield f"  {flag['why']} “{shortened(flag['words'], 200)}”"
         if look.out_of_scope:
             yield f"Out of scope, says {look.name}: {shortened(look.out_of_scope, 400)}"
+        yield from _about_look(look)
+    if (cost := review_pass.cost).calls:
+        yield f"Cost: {cost} ({counted(cost.calls, 'call')})."
+    if review_pass.can_resume:
+        yield "Run the same command again to resume. No reply is paid for twice."
     yield from desk.disagreements
+
+
+def _about_look(look: Look) -> Iterator[str]:
+    if look.coverage:
+        yield f"{look.name}: {look.coverage}."
+    yield from look.notes
+    for row in look.requirements if look.sound else ():
+        state = {True: "Met", False: "Unmet", None: "Not answered"}[row["met"]]
+        quote = f" “{shortened(row['quote'], 120)}”" if row["quote"] else ""
+        yield f"  {state}: {shortened(row['requirement'], 200)}{quote} {row['note']}".rstrip()
 
 
 def _findings(desk: Desk) -> Iterator[str]:

@@ -5,6 +5,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_vali
 from reviewapp.core.lineage.questions import Answer, Choice
 from reviewapp.core.replies import read_json
 from reviewapp.core.storable import storable
+from reviewapp.core.vocabulary import ReplyKind
 
 _CHOICES = {"yes": Choice.YES, "true": Choice.YES, "no": Choice.NO, "false": Choice.NO}
 
@@ -41,6 +42,13 @@ def read_answers(reply: str) -> dict[str, Answer]:
             if first.choice != entry.choice:
                 answers[key] = Answer(Choice.UNSURE)
     return answers
+
+
+def read_kind(reply: str) -> ReplyKind | None:
+    """The answer to "what kind of reply is this?", if it is a plain one."""
+    data = read_json(reply)
+    said = str(data.get("kind") if isinstance(data, dict) else reply).strip(' ."*\n').lower()
+    return next((kind for kind in ReplyKind if kind == said), None)
 
 
 def _items(data: object) -> list[object]:

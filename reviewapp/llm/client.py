@@ -12,8 +12,8 @@ from reviewapp.llm.failures import Cause, Failure
 from reviewapp.llm.library import declare_free, load_litellm
 from reviewapp.llm.retries import retrying
 from reviewapp.llm.routing import OLLAMA, Route, require_key, route_to
-from reviewapp.llm.tokens import estimate_tokens, fewest_tokens
-from reviewapp.llm.values import Completion, Endpoint, ModelFailed, Prompt
+from reviewapp.llm.tokens import ESTIMATE_MARGIN, estimate_tokens, fewest_tokens
+from reviewapp.llm.values import Completion, Endpoint, ModelFailed, Prompt, TooLong
 
 __all__ = ["complete", "context_window", "estimate_tokens"]
 
@@ -21,9 +21,6 @@ __all__ = ["complete", "context_window", "estimate_tokens"]
 DEFAULT_TIMEOUT = 600
 # Room for a few findings. With less, the reply would be paid for and cut off.
 _SMALLEST_REPLY = 512
-# The estimate can run low, and some servers refuse a prompt and allowance that together overflow.
-# A wider margin shortens the reply in a tight context.
-_ESTIMATE_MARGIN = 1.15
 # Reasoning models spend the reply's allowance on thinking first. With less they can return
 # nothing; with more, a runaway one costs more.
 _THINKING_TOKENS = 24_000
@@ -49,9 +46,9 @@ def complete(
     try:
         return _ask(route, prompt, request, waiting)
     except Failure as failure:
-        message = str(failure)
+        message, cause = str(failure), failure.cause
     # Raised out here so that no traceback leads back to the library's error and a key in it.
-    raise ModelFailed(message)
+    raise TooLong(message) if cause is Cause.TOO_LONG else ModelFailed(message)
 
 
 def context_window(endpoint: Endpoint) -> int | None:
@@ -111,16 +108,16 @@ def _sizes(endpoint: Endpoint, route: Route, prompt: Prompt, max_tokens: int) ->
     max_tokens = min(max_tokens, _published(route, "max_output_tokens") or max_tokens)
     if window:
         if needed + min(max_tokens, _SMALLEST_REPLY) > window:
-            raise ModelFailed(
+            raise TooLong(
                 f"{Cause.TOO_LONG.message(route)} It holds {window:,} tokens, and this needs "
                 f"about {needed + _SMALLEST_REPLY:,}."
             )
-        room = window - math.ceil(needed * _ESTIMATE_MARGIN)
+        room = window - math.ceil(needed * ESTIMATE_MARGIN)
         max_tokens = min(max_tokens, max(room, _SMALLEST_REPLY))
     if route.provider != OLLAMA:
         return {"max_tokens": max_tokens}
     # Left to itself Ollama uses a small context, and drops the start of what does not fit.
-    steps = math.ceil((needed * _ESTIMATE_MARGIN + max_tokens) / _OLLAMA_CONTEXT_STEP)
+    steps = math.ceil((needed * ESTIMATE_MARGIN + max_tokens) / _OLLAMA_CONTEXT_STEP)
     return {
         "max_tokens": max_tokens,
         "num_ctx": window or steps * _OLLAMA_CONTEXT_STEP,

@@ -46,8 +46,8 @@ class Cause(Enum):
         "seconds with STET_MODEL_TIMEOUT."
     )
     TOO_LONG = (
-        "The document is too long for “{model}” to read at once, and Stet never cuts it short. "
-        "Choose a model with a larger context, or review the document in parts."
+        "The prompt is too long for “{model}”, and Stet never cuts one short. Choose a model with "
+        "a larger context, or shorten the brief."
     )
     REJECTED = "{server} refused the request. Check the reviewer's settings, or choose another."
     SCHEMA_REFUSED = "{server} can't give a reply in the form Stet needs. Choose another model."

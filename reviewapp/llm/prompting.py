@@ -1,18 +1,20 @@
 """Prompts, put together from the files in prompts/. The same input gives the same prompt.
 
-What changes least comes first (instructions, terms, document), so that providers' caches apply.
+What changes least comes first (instructions, terms, outline, text), so providers' caches apply.
 """
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from string import Template
+from typing import Any
 
 from reviewapp.core.claims import CheckResult, Claim
 from reviewapp.core.coverage import Terms
 from reviewapp.core.lineage.questions import Change, IsItFixed, IsItTheSame, Question
+from reviewapp.core.requirements import requirements
 from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import Severity
 from reviewapp.llm import schemas
@@ -26,29 +28,74 @@ _SHORTEST_TELLING_PARAGRAPH = 60
 
 
 def fresh_look(text: str, terms: Terms, check_results: Sequence[CheckResult]) -> Prompt:
-    has_brief = bool(terms.brief.strip())
-    return Prompt(
-        system=_look_instructions(),
-        user=_join(
-            *_look_material(text, terms, check_results),
-            _fill("fresh_look"),
-            _fill("requirements") if has_brief else "",
-        ),
-        schema=(schemas.LookWithBrief if has_brief else schemas.Look).model_json_schema(),
+    return _look(terms, *_document(text, check_results), _fill("fresh_look"), answers_brief=True)
+
+
+def part(
+    text: str, terms: Terms, check_results: Sequence[CheckResult], outline: str, elsewhere: str
+) -> Prompt:
+    return _look(
+        terms,
+        _outline(outline),
+        _fill("elsewhere", excerpts=_fence("elsewhere", elsewhere)) if elsewhere else "",
+        *_document(text, check_results, "The part to review"),
+        _fill("part"),
     )
+
+
+def across(
+    text: str, terms: Terms, check_results: Sequence[CheckResult], outline: str | None = None
+) -> Prompt:
+    """With an outline, even an empty one, `text` is a digest and not the whole document."""
+    task = _fill("across" if outline is None else "across_digest")
+    shown = _document(text, check_results)
+    return _look(terms, _outline(outline), *shown, task, answers_brief=True)
 
 
 def fixes_only(
-    text: str, terms: Terms, check_results: Sequence[CheckResult], changes: Sequence[Change]
+    text: str,
+    terms: Terms,
+    check_results: Sequence[CheckResult],
+    changes: Sequence[Change],
+    outline: str | None = None,
 ) -> Prompt:
-    return Prompt(
-        system=_look_instructions(),
-        user=_join(
-            *_look_material(text, terms, check_results),
-            _fill("fixes_only", edits=_edits(changes)),
-        ),
-        schema=schemas.Look.model_json_schema(),
+    """With an outline, even an empty one, `text` is excerpts and not the whole document."""
+    return _look(
+        terms,
+        _outline(outline),
+        *_document(text, check_results),
+        "" if outline is None else _fill("excerpts_only"),
+        _fill("fixes_only", edits=_edits(changes)),
     )
+
+
+def reply_kind(reply: str) -> Prompt:
+    return Prompt(_fill("reply_kind"), _fence("reply", reply), schemas.Kind.model_json_schema())
+
+
+def repair_request(*, unreadable: bool, misquotes: Sequence[str]) -> str:
+    """For the chat that gave the reply, which has the document already."""
+    quotes = _fence("quotes", "\n".join(misquotes))
+    fault = _join(
+        _fill("repair_unreadable") if unreadable else "",
+        _fill("repair_misquoted", quotes=quotes) if misquotes else "",
+    )
+    return _fill("repair", fault=fault)
+
+
+def repair(asked: Prompt, reply: str, request: str) -> Prompt:
+    user = _join(asked.user, f"## Your reply\n\n{_fence('reply', reply)}", request)
+    return Prompt(asked.system, user, asked.schema)
+
+
+def is_it_elsewhere(claims: Mapping[str, Claim], excerpts: str) -> Prompt:
+    questions = (
+        _fill("is_it_elsewhere", key=key, problem=_fence("problem", _claim(claim)))
+        for key, claim in claims.items()
+    )
+    close = _fill("follow_up_close", keys=", ".join(claims))
+    user = _join(_fence("excerpts", excerpts), *questions, close)
+    return Prompt(_fill("follow_up"), user, schemas.Answers.model_json_schema())
 
 
 def follow_up(questions: Sequence[Question]) -> Prompt:
@@ -87,14 +134,35 @@ def _look_instructions() -> str:
     return _fill("look", severities="\n".join(meanings))
 
 
-def _look_material(text: str, terms: Terms, check_results: Sequence[CheckResult]) -> list[str]:
+def _look(terms: Terms, *sections: str, answers_brief: bool = False) -> Prompt:
     counted = ", ".join(severity for severity in Severity if severity.meets(terms.bar))
-    checks = "\n".join(_claim(result.claim) for result in check_results[:_MOST_CHECK_RESULTS])
-    return [
+    asked = requirements(terms.brief) if answers_brief else []
+    numbered = "\n".join(f"R{number}: {each}" for number, each in enumerate(asked, 1))
+    user = _join(
         _fill("bar", bar=terms.bar, counted=counted),
         _fill("scope", scope=_fence("scope", terms.scope)) if terms.scope.strip() else "",
         _fill("brief", brief=_fence("brief", terms.brief)) if terms.brief.strip() else "",
-        f"## The document\n\n{_fence('document', text)}",
+        *sections,
+        _fill("requirements", requirements=_fence("requirements", numbered)) if asked else "",
+    )
+    return Prompt(_look_instructions(), user, _look_schema(with_brief=bool(asked)))
+
+
+@cache
+def _look_schema(*, with_brief: bool) -> dict[str, Any]:
+    return (schemas.LookWithBrief if with_brief else schemas.Look).model_json_schema()
+
+
+def _outline(outline: str | None) -> str:
+    return _fill("outline", outline=_fence("outline", outline)) if outline else ""
+
+
+def _document(
+    text: str, check_results: Sequence[CheckResult], heading: str = "The document"
+) -> list[str]:
+    checks = "\n".join(_claim(result.claim) for result in check_results[:_MOST_CHECK_RESULTS])
+    return [
+        f"## {heading}\n\n{_fence('document', text)}",
         _fill("checks", checks=_fence("checks", checks)) if checks else "",
     ]
 

@@ -7,7 +7,7 @@ model should write them, with the evidence before the decision. Replies are read
 from pydantic import BaseModel, ConfigDict
 
 from reviewapp.core.lineage.questions import Choice
-from reviewapp.core.vocabulary import Severity
+from reviewapp.core.vocabulary import ReplyKind, Severity
 
 
 class _Closed(BaseModel):
@@ -49,3 +49,7 @@ class QuestionAnswer(_Closed):
 
 class Answers(_Closed):
     answers: list[QuestionAnswer]
+
+
+class Kind(_Closed):
+    kind: ReplyKind

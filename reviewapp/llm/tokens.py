@@ -8,6 +8,9 @@ import re
 _CHARACTERS_PER_TOKEN = 3.8
 # Other scripts cost more: about a token for a CJK character, and half for a Cyrillic letter.
 _OTHER_BYTES_PER_TOKEN = 3
+# The estimate can run low, and some servers refuse a prompt and allowance that together overflow.
+# A wider margin shortens the reply in a tight context.
+ESTIMATE_MARGIN = 1.15
 _WORD = re.compile(r"\w+")
 
 

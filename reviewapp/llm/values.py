@@ -39,3 +39,7 @@ class Completion:
 
 class ModelFailed(Exception):
     """No reply came. The message gives a writer the cause and the remedy, and never holds a key."""
+
+
+class TooLong(ModelFailed):
+    """The prompt does not fit the model's context. A shorter one may."""

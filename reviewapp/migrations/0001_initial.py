@@ -462,8 +462,19 @@ class Migration(migrations.Migration):
                 ("flags", models.JSONField(default=list)),
                 ("said_ship", models.BooleanField(null=True)),
                 ("requirements", models.JSONField(default=list)),
+                ("parts", models.JSONField(default=list)),
+                ("repair_prompt", models.TextField(blank=True)),
                 ("out_of_scope", models.TextField(blank=True)),
                 ("error", models.TextField(blank=True)),
+                (
+                    "follows",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewapp.look",
+                    ),
+                ),
                 (
                     "review_pass",
                     models.ForeignKey(

@@ -1,5 +1,8 @@
+from decimal import Decimal
+
 from django.db import models
 
+from reviewapp.core.cost import Cost
 from reviewapp.core.coverage import PassKind
 from reviewapp.models.documents import Document, Revision, UnderTerms
 from reviewapp.models.reviewers import Reviewer
@@ -60,6 +63,16 @@ class Pass(UnderTerms):
     def is_finished(self) -> bool:
         return self.state not in UNFINISHED
 
+    @property
+    def cost(self) -> Cost:
+        return cost_of(self.calls.all())
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether it stopped short of the end while models, and nobody else, were reading."""
+        kinds = {look.kind for look in self.looks.all()}
+        return self.state in (PassState.FAILED, PassState.CANCELLED) and kinds == {LookKind.MODEL}
+
 
 class FollowUp(models.Model):
     """What a pasted pass could not tell from the text, as one prompt that the writer may use."""
@@ -87,12 +100,18 @@ class Look(models.Model):
     # The address is kept here too: were the reviewer removed, the text must not go elsewhere.
     api_base = models.CharField(max_length=500, blank=True)
     reviewer = models.ForeignKey(Reviewer, models.SET_NULL, null=True, related_name="+")
+    # The look whose saved replies this one takes over: it resumes, repairs or overrules it.
+    follows = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
 
     sound = models.BooleanField(default=False)  # It finished, and no flag stands against it.
     reply_kind = models.CharField(max_length=16, blank=True)
     flags = models.JSONField(default=list)  # [{"flag", "words", "why"}]
     said_ship = models.BooleanField(null=True)
-    requirements = models.JSONField(default=list)  # [{"requirement", "met", "quote"}]
+    requirements = models.JSONField(default=list)  # [{"requirement", "met", "quote", "note"}]
+    # What became of each of its prompts: [{"label", "state", "start", "end", ...}]. See `Read`.
+    parts = models.JSONField(default=list)
+    # For a pasted reply that could not be read or misquotes: what to ask the same chat.
+    repair_prompt = models.TextField(blank=True)
     out_of_scope = models.TextField(blank=True)
     error = models.TextField(blank=True)
 
@@ -104,10 +123,28 @@ class Look(models.Model):
         """A model gives the reply, whether Stet calls it or a person pastes it."""
         return self.kind in (LookKind.MODEL, LookKind.PASTE)
 
+    @property
+    def coverage(self) -> str:
+        """Empty for a look that took one call."""
+        parts = [part["state"] for part in self.parts if part["reach"] != "across"]
+        if len(self.parts) < 2:
+            return ""
+        across = [part["state"] for part in self.parts if part["reach"] == "across"]
+        said = f"{parts.count('read')} of {len(parts)} parts read"
+        if not across:
+            return said
+        return f"{said}, {'with' if across == ['read'] else 'without'} a look across them"
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for part in self.parts for note in part["notes"]))
+
 
 class Purpose(models.TextChoices):
     LOOK = "look"
     FOLLOW_UP = "follow-up"
+    REPLY_KIND = "reply-kind"
+    REPAIR = "repair"
 
 
 class Call(models.Model):
@@ -141,3 +178,11 @@ class Call(models.Model):
             cut_off=self.cut_off,
             cost=0,
         )
+
+
+def cost_of(calls: models.QuerySet[Call]) -> Cost:
+    """A pasted reply is no call of Stet's, and is left out."""
+    totals = calls.exclude(look__kind=LookKind.PASTE).aggregate(
+        calls=models.Count("id"), priced=models.Count("cost"), known=models.Sum("cost")
+    )
+    return Cost(totals["calls"], totals["calls"] - totals["priced"], totals["known"] or Decimal(0))

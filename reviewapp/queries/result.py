@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reviewapp.core.cost import Cost
 from reviewapp.core.wording import finding_id
 from reviewapp.models import Pass
 from reviewapp.models.findings import passages_to_json
@@ -10,6 +11,7 @@ from reviewapp.queries.ledger import Entry
 from reviewapp.queries.passes import flags_of
 
 SCHEMA = 1
+_OF_A_PART = ("label", "reach", "start", "end", "state", "notes")
 
 
 def result(desk: Desk) -> dict[str, Any]:
@@ -47,6 +49,7 @@ def pass_json(review_pass: Pass) -> dict[str, Any]:
         "error": review_pass.error,
         "notice": review_pass.notice,
         "reason": review_pass.reason,
+        "cost": _cost_json(review_pass.cost),
         "looks": [
             {
                 "reviewer": look.name,
@@ -56,9 +59,19 @@ def pass_json(review_pass: Pass) -> dict[str, Any]:
                 "requirements": look.requirements,
                 "out_of_scope": look.out_of_scope,
                 "error": look.error,
+                "parts": [{name: part[name] for name in _OF_A_PART} for part in look.parts],
             }
             for look in review_pass.looks.all()
         ],
+    }
+
+
+def _cost_json(cost: Cost) -> dict[str, Any]:
+    return {
+        "usd": None if cost.total is None else float(cost.total),
+        "calls": cost.calls,
+        "unpriced_calls": cost.unpriced,
+        "text": str(cost),
     }
 
 

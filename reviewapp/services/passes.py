@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.utils import timezone
 
@@ -9,13 +10,16 @@ from reviewapp.core import budget
 from reviewapp.core.coverage import PassKind, Reader
 from reviewapp.core.errors import NeedsReason, Refused, Stale
 from reviewapp.core.wording import listed
+from reviewapp.llm import prices
 from reviewapp.models import Action, Call, Document, Look, LookKind, Member, Pass, PassState
 from reviewapp.models.passes import IN_HAND
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.passes import budget_of, reader_of
-from reviewapp.services import audit
+from reviewapp.services import audit, spending
 from reviewapp.services.changing import changing, typed
+from reviewapp.services.running import calls
 from reviewapp.services.running.leases import lease_end
+from reviewapp.services.running.material import Material
 
 PASTE = LookKind.PASTE.value
 CHECKS = LookKind.CHECKS.value
@@ -44,7 +48,27 @@ def start(document: Document, request: Request, *, actor: Member) -> Pass:
         planned = Pass(run_checks=request.run_checks, request_key=key)
         if reader_of(looks) is Reader.MODEL:
             looks = _plan_sample(planned, looks, now, request)
-        return _queue(planned, looks, now, actor)
+        _take_over_replies(planned, looks, now)
+        _queue(planned, looks, now, actor)
+        _hold_to_cap(planned, looks)
+        return planned
+
+
+def resume(stopped: Pass, *, actor: Member) -> Pass:
+    """Go on with a cancelled or failed pass, as a new pass that pays only for what is left."""
+    with changing(stopped.document, actor) as locked:
+        key = f"resume-{stopped.number}"
+        if again := locked.passes.filter(request_key=key).first():
+            return again
+        now = desk(locked)
+        current = now.passes[stopped.number - 1]
+        if not current.can_resume or current != now.passes[-1]:
+            raise Refused("Only the latest pass can be resumed, if it failed or was cancelled.")
+        if not _is_about(current, now):
+            raise Refused("The text, bar or brief has changed since that pass. Review it again.")
+        names = [look.name for look in current.looks.all()]
+        request = Request(names, PassKind(current.kind), current.reason, current.run_checks, key)
+        return start(locked, request, actor=actor)
 
 
 def record_read(document: Document, *, actor: Member, seen: int) -> Pass:
@@ -64,23 +88,37 @@ def overrule(flagged: Pass, *, actor: Member, reason: str) -> Pass:
         looks = [look for look in flagged.looks.all() if look.flags]
         if not looks or locked.passes.filter(overrules=flagged).exists():
             raise Refused(f"Pass {flagged.number} has no flag that still stands.")
-        if flagged.revision_id != now.revision.pk or flagged.terms != now.terms:
-            raise Refused("The text, bar or brief has changed since that pass. Review it again.")
+        looks = [look for look in looks if not look.error]
+        if not looks:
+            raise Refused("Some parts got no reply, so this pass can't count. Review it again.")
+        planned = replay(flagged, looks, now, actor, overrules=flagged, reason=reason)
         if not reason:
             raise NeedsReason("Say why the flag is wrong. The reason appears in the report.")
-        calls = [list(look.calls.all()) for look in looks]
-        copies = [
-            Look(kind=k.kind, name=k.name, model=k.model, api_base=k.api_base, reviewer=k.reviewer)
-            for k in looks
-        ]
-        planned = Pass(kind=flagged.kind, base=flagged.base, overrules=flagged, reason=reason)
-        planned.run_checks, planned.state = flagged.run_checks, PassState.QUEUED
-        _queue(planned, copies, now, actor)
-        for copy, saved in zip(copies, calls, strict=True):
-            Call.objects.bulk_create(call.reused_by(copy) for call in saved)
         summary = f"Overruled the flag on pass {flagged.number}"
         audit.record(Action.FLAG_OVERRULED, summary, actor=actor, document=locked, reason=reason)
         return planned
+
+
+def replay(
+    flagged: Pass,
+    looks: Sequence[Look],
+    now: Desk,
+    actor: Member,
+    *,
+    overrules: Pass | None = None,
+    reason: str = "",
+) -> Pass:
+    """Queue a pass with these looks' saved replies. For use inside `changing`."""
+    if flagged.revision_id != now.revision.pk or flagged.terms != now.terms:
+        raise Refused("The text, bar or brief has changed since that pass. Review it again.")
+    same = ("kind", "name", "model", "api_base", "reviewer")
+    copies = [Look(follows=look, **{name: getattr(look, name) for name in same}) for look in looks]
+    planned = Pass(kind=flagged.kind, base=flagged.base, overrules=overrules, reason=reason)
+    planned.run_checks, planned.state = flagged.run_checks, PassState.QUEUED
+    _queue(planned, copies, now, actor)
+    for copy, look in zip(copies, looks, strict=True):
+        Call.objects.bulk_create(call.reused_by(copy) for call in look.calls.all())
+    return planned
 
 
 def cancel(review_pass: Pass, *, actor: Member) -> None:
@@ -150,6 +188,41 @@ def _plan_sample(planned: Pass, looks: list[Look], now: Desk, request: Request) 
     if now.keeps_drifting or (kind is PassKind.FULL and standing.is_spent):
         planned.reason = reason or "No earlier look covers the present bar and brief."
     return looks
+
+
+def _is_about(earlier: Pass, now: Desk) -> bool:
+    return earlier.revision.text_hash == now.revision.text_hash and earlier.terms == now.terms
+
+
+def _take_over_replies(planned: Pass, looks: Sequence[Look], now: Desk) -> None:
+    """Asking again for what was just cancelled or failed resumes it, however it is asked for."""
+    last = now.passes[-1] if now.passes else None
+    if not (last and last.can_resume and last.kind == planned.kind and _is_about(last, now)):
+        return
+    unused = list(last.looks.all())
+    for look in looks:
+        same = (e for e in unused if (e.model, e.api_base) == (look.model, look.api_base))
+        if earlier := next(same, None):
+            look.follows = earlier
+            unused.remove(earlier)
+
+
+def _hold_to_cap(planned: Pass, looks: Sequence[Look]) -> None:
+    if planned.document.spending_cap is None:
+        return
+    material = Material(planned)
+    estimates = [_estimate(look, material) for look in looks if look.kind == LookKind.MODEL]
+    if notice := spending.allow(planned.document, estimates):
+        planned.notice = notice
+        planned.save(update_fields=["notice"])
+
+
+def _estimate(look: Look, material: Material) -> Decimal | None:
+    if (price := prices.price(look.model, look.api_base)) is None:
+        return None
+    window = (look.reviewer.context_tokens if look.reviewer else None) or price.window
+    prompts = [task.prompt for task in material.tasks(material.planner(window))]
+    return spending.estimate(look, [each for each in prompts if not calls.paid_for(look, each)])
 
 
 def _queue(planned: Pass, looks: list[Look], now: Desk, actor: Member) -> Pass:

@@ -9,7 +9,8 @@ from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import Flag
 from reviewapp.llm.prompting import is_own_prompt
 from reviewapp.models import Action, Call, Look, LookKind, Member, Pass, PassState, Purpose, Role
-from reviewapp.services import access, audit
+from reviewapp.queries.desk import desk
+from reviewapp.services import access, audit, passes
 from reviewapp.services.changing import changing
 from reviewapp.services.running.leases import lease_end
 from reviewapp.services.running.material import Material
@@ -59,6 +60,38 @@ def take_reply(review_pass: Pass, reply: str, *, actor: Member) -> Pass:
         summary = f"Pasted a reply for pass {current.number}"
         audit.record(Action.REPLY_PASTED, summary, actor=actor, document=locked, covers=[call])
         return current
+
+
+def repairable(flagged: Pass) -> Look | None:
+    """The pasted look that may have its one repair. Any later pass takes the offer away."""
+    if flagged.document.passes.filter(number__gt=flagged.number).exists():
+        return None
+    return flagged.looks.exclude(repair_prompt="").first()
+
+
+def take_repair(flagged: Pass, reply: str, *, actor: Member) -> Pass:
+    """The corrected reply goes through beside the first, as a pass of its own."""
+    access.require(actor, Role.EDITOR, flagged.document)
+    reply = checked_reply(reply)
+    _check_document(classify(reply, flagged.revision.text), flagged)
+    with changing(flagged.document, actor) as locked:
+        look = repairable(flagged)
+        if look is None:
+            repairs = Call.objects.filter(look__follows__review_pass=flagged, reply=reply)
+            if again := repairs.filter(purpose=Purpose.REPAIR).first():
+                return again.review_pass  # A double click.
+            raise Refused(f"Pass {flagged.number} can no longer be repaired. Review it again.")
+        planned = passes.replay(flagged, [look], desk(locked), actor, reason=flagged.reason)
+        call = planned.calls.create(
+            look=planned.looks.get(),
+            purpose=Purpose.REPAIR,
+            prompt_hash=sha256(look.repair_prompt),
+            prompt=look.repair_prompt,
+            reply=reply,
+        )
+        summary = f"Pasted a repair of the reply in pass {flagged.number}"
+        audit.record(Action.REPLY_PASTED, summary, actor=actor, document=locked, covers=[call])
+        return planned
 
 
 def checked_reply(reply: str) -> str:

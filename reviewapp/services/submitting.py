@@ -1,11 +1,12 @@
 """A file and a request for its review, taken together: if any of it is refused, none is stored."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 
 from reviewapp.core.coverage import PassKind
-from reviewapp.models import Member, Pass
+from reviewapp.core.errors import Refused
+from reviewapp.models import Document, Member, Pass
 from reviewapp.services import documents, passes, paste, revisions
 from reviewapp.services.changing import typed
 from reviewapp.services.revisions import Incoming
@@ -34,3 +35,29 @@ def submit(
         return passes.start(document, request, actor=actor)
     request = replace(request, reviewers=[passes.PASTE], kind=PassKind.FULL)
     return paste.take_reply(passes.start(document, request, actor=actor), reply, actor=actor)
+
+
+@dataclass(frozen=True)
+class Submitted:
+    review_pass: Pass | None  # None if no reviewer was asked for.
+    same_text: bool  # The text was the latest revision's, so none was added.
+
+
+@transaction.atomic
+def submit_to(
+    document: Document,
+    incoming: Incoming | None,
+    settings: documents.Settings,
+    request: passes.Request,
+    *,
+    actor: Member,
+    seen: int | None = None,
+) -> Submitted:
+    """A new revision, a review, or both. `seen` is the latest revision that the actor knows of."""
+    if not request.reviewers and incoming is None:
+        raise Refused("Choose a file or paste the text, or choose a reviewer.")
+    documents.change(document, settings, actor=actor)
+    added = incoming is None or revisions.add(document, incoming, actor=actor, seen=seen)[1]
+    is_repeat = bool(request.key) and document.passes.filter(request_key=request.key).exists()
+    started = passes.start(document, request, actor=actor) if request.reviewers else None
+    return Submitted(started, same_text=not added and not is_repeat)

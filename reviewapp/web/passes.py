@@ -58,6 +58,18 @@ def cancel(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 
 @require_POST
+def resume(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    actor, found = lookup.review_pass(request, pk, number)
+    try:
+        again = passes.resume(found, actor=actor)
+    except Refused as refusal:
+        context = {"document": found.document, "pass": found}
+        return forms.refused(request, refusal, "passes/resume_form.html", context)
+    tasks.enqueue(pk)
+    return forms.go_to(request, pass_url(again))
+
+
+@require_POST
 def overrule(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
     actor, found = lookup.review_pass(request, pk, number)
     try:
@@ -75,5 +87,6 @@ urlpatterns = [
     path(f"{_PASS}/", record, name="pass"),
     path(f"{_PASS}/progress/", progress, name="progress"),
     path(f"{_PASS}/cancel/", cancel, name="cancel-pass"),
+    path(f"{_PASS}/resume/", resume, name="resume-pass"),
     path(f"{_PASS}/overrule/", overrule, name="overrule"),
 ]

@@ -27,15 +27,36 @@ def exchange(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
             return redirect(pass_url(waiting))
         shown = {**context, "prompt": paste.prompt_for(waiting)}
         return document_page(request, "review/paste.html", desk(waiting.document), shown)
-    reply = request.POST.get("reply", "").replace("\r\n", "\n")
     try:
-        if not reply.strip():
-            raise Refused("Paste your assistant's reply into the box first.")
-        taken = paste.take_reply(waiting, reply, actor=actor)
+        taken = paste.take_reply(waiting, _posted_reply(request), actor=actor)
     except Refused as refusal:
         return forms.refused(request, refusal, "review/reply_form.html", context)
     tasks.enqueue(pk)
     return forms.go_to(request, pass_url(taken))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def repair(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    actor, flagged = lookup.review_pass(request, pk, number)
+    context = {"document": flagged.document, "pass": flagged, "repairing": True}
+    if request.method != "POST":
+        if (look := paste.repairable(flagged)) is None:
+            return redirect("pass", pk, number)
+        shown = {**context, "prompt": look.repair_prompt}
+        return document_page(request, "review/repair.html", desk(flagged.document), shown)
+    try:
+        taken = paste.take_repair(flagged, _posted_reply(request), actor=actor)
+    except Refused as refusal:
+        return forms.refused(request, refusal, "review/reply_form.html", context)
+    tasks.enqueue(pk)
+    return forms.go_to(request, pass_url(taken))
+
+
+def _posted_reply(request: HttpRequest) -> str:
+    reply = request.POST.get("reply", "").replace("\r\n", "\n")
+    if not reply.strip():
+        raise Refused("Paste your assistant's reply into the box first.")
+    return reply
 
 
 @require_safe
@@ -47,5 +68,6 @@ def download(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 urlpatterns = [
     path("documents/<uuid:pk>/passes/<int:number>/paste/", exchange, name="paste"),
+    path("documents/<uuid:pk>/passes/<int:number>/repair/", repair, name="repair"),
     path("documents/<uuid:pk>/passes/<int:number>/prompt.txt", download, name="prompt"),
 ]

@@ -1,22 +1,22 @@
 """Asking for a review, of the present text or of the next revision."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from reviewapp import tasks
+from reviewapp.core.cost import dollars
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.errors import Refused
-from reviewapp.models import Document, Member, Pass
+from reviewapp.models import Document, Member, Pass, Reviewer
 from reviewapp.queries.desk import Desk, desk
-from reviewapp.services import documents, passes, revisions
+from reviewapp.services import passes, spending, submitting
 from reviewapp.services.revisions import Incoming
 from reviewapp.web import forms, lookup
 from reviewapp.web.desk import typeset_revision
@@ -33,6 +33,7 @@ class Choice:
     value: str
     label: str
     hint: str
+    cost: str = ""
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -74,24 +75,15 @@ def _page(request: HttpRequest, actor: Member, now: Desk) -> HttpResponse:
     return document_page(request, "review/first.html", now, context)
 
 
-@transaction.atomic
 def _start(
     request: HttpRequest, actor: Member, document: Document, read: Incoming | None
 ) -> Pass | None:
-    """If any part is refused, none is stored, so the form can be sent again as it is."""
-    wanted = _wanted(request, actor)
-    if not wanted.reviewers and read is None:
-        raise Refused("Choose a file or paste the text, or choose a reviewer.")
-    documents.change(document, posted_settings(request), actor=actor)
-    added = True
-    if read:
-        seen = None if forms.insists(request) else forms.number(request, "seen", "the revision")
-        _, added = revisions.add(document, read, actor=actor, seen=seen)
-    is_repeat = document.passes.filter(request_key=wanted.key).exists()
-    started = passes.start(document, wanted, actor=actor) if wanted.reviewers else None
-    if not added and not is_repeat:
+    wanted, settings = _wanted(request, actor), posted_settings(request)
+    seen = None if forms.insists(request) else forms.number(request, "seen", "the revision")
+    done = submitting.submit_to(document, read, settings, wanted, actor=actor, seen=seen)
+    if done.same_text:
         messages.info(request, "That text is the same as the latest revision, so none was added.")
-    return started
+    return done.review_pass
 
 
 def _wanted(request: HttpRequest, actor: Member) -> passes.Request:
@@ -132,7 +124,17 @@ def _form_context(actor: Member, now: Desk) -> dict[str, Any]:
         "key": secrets.token_hex(16),
         "seen": now.revision.number,
     }
-    return {**context, "desk": now, "choices": choices}
+    costs = {each.name: _cost(each, now) for each in actor.team.reviewers.all()}
+    choices = [replace(choice, cost=costs.get(choice.value, "")) for choice in choices]
+    return {**context, "desk": now, "choices": choices, "spent": spending.spent(now.document.pk)}
+
+
+def _cost(reviewer: Reviewer, now: Desk) -> str:
+    estimate = spending.estimate_full_look(reviewer, now.revision.text, now.terms)
+    if estimate is not None:
+        return f"A full look at revision {now.revision.number} costs about {dollars(estimate)}."
+    is_capped = now.document.spending_cap is not None
+    return "Its price is unknown" + (", so the spending cap can't apply." if is_capped else ".")
 
 
 urlpatterns = [

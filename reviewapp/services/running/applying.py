@@ -75,7 +75,10 @@ def give_up(lease: Lease, review_pass: Pass, error: str) -> None:
         _finish(locked.passes.get(pk=review_pass.pk), error, [])
 
 
-_OUTCOME = ("sound", "reply_kind", "flags", "said_ship", "requirements", "out_of_scope", "error")
+_OUTCOME = (
+    *("sound", "reply_kind", "flags", "said_ship", "requirements", "out_of_scope", "error"),
+    *("parts", "repair_prompt"),
+)
 
 
 def _finish(review_pass: Pass, error: str, written: list[Model]) -> None:

@@ -1,36 +1,85 @@
 """Model calls, each saved as it returns, so that a rerun pays for nothing twice."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from typing import TypeVar, cast
+from weakref import WeakValueDictionary
 
 from django.db import connection
 
 from reviewapp.core.hashing import sha256
-from reviewapp.llm import client
-from reviewapp.llm.values import Prompt
+from reviewapp.llm import client, turns
+from reviewapp.llm.values import Completion, Prompt
 from reviewapp.models import Call, Look, Purpose
-from reviewapp.services import reviewers
+from reviewapp.services import reviewers, spending
 from reviewapp.services.running.leases import Lease
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_under_way: "WeakValueDictionary[tuple[int, str], threading.Lock]" = WeakValueDictionary()
+_guard = threading.Lock()
 
-def ask(lease: Lease, look: Look, purpose: Purpose, prompt: Prompt) -> Call:
-    text = prompt.as_text()
-    if saved := look.calls.filter(prompt_hash=sha256(text)).first():
-        return saved
-    lease.renew()
-    completion = client.complete(reviewers.endpoint(look), prompt, waiting=lease.say)
-    # Saved even if the lease was lost meanwhile: it is paid for, and the next worker can use it.
+
+def ask(lease: Lease, look: Look, purpose: Purpose, prompt: Prompt, *, progress: str = "") -> Call:
+    """Within the provider's limit and the document's spending cap, unless the pass is cancelled."""
+    with _alone_in_asking(lease, look, prompt):
+        if call := saved(look, prompt):
+            return call
+        endpoint = reviewers.endpoint(look)
+        with turns.turn(endpoint, waiting=lease.renew):
+            lease.renew(**{"progress": progress} if progress else {})
+            spending.check(look.review_pass.document_id, look)
+            completion = client.complete(
+                endpoint, prompt, waiting=lambda why: lease.say(f"{progress} {why}".strip())
+            )
+            # Saved even if the lease was lost meanwhile: it is paid for, and can be used later.
+            return _save(look, purpose, prompt.as_text(), completion)
+
+
+@contextmanager
+def _alone_in_asking(lease: Lease, look: Look, prompt: Prompt) -> Iterator[None]:
+    """A pass that was cancelled and at once resumed may still have this very call under way."""
+    while look.follows:
+        look = look.follows
+    with _guard:
+        lock = _under_way.setdefault((look.pk, sha256(prompt.as_text())), threading.Lock())
+    while not lock.acquire(timeout=1):
+        lease.renew()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def paid_for(look: Look, prompt: Prompt) -> Call | None:
+    """This look's reply to the prompt, or that of a look which it resumes."""
+    prompt_hash, earlier = sha256(prompt.as_text()), cast(Look | None, look)
+    while earlier:
+        if call := earlier.calls.filter(prompt_hash=prompt_hash).first():
+            return call
+        earlier = earlier.follows
+    return None
+
+
+def saved(look: Look, prompt: Prompt) -> Call | None:
+    call = paid_for(look, prompt)
+    if call is None or call.look_id == look.pk:
+        return call
+    Call.objects.bulk_create([call.reused_by(look)], ignore_conflicts=True)
+    return look.calls.get(prompt_hash=call.prompt_hash)
+
+
+def _save(look: Look, purpose: Purpose, prompt: str, completion: Completion) -> Call:
     call, _ = look.calls.get_or_create(
-        prompt_hash=sha256(text),
+        prompt_hash=sha256(prompt),
         defaults={
             "review_pass_id": look.review_pass_id,
             "purpose": purpose,
-            "prompt": text,
+            "prompt": prompt,
             "reply": completion.text,
             "cut_off": completion.cut_off,
             "prompt_tokens": completion.prompt_tokens,
@@ -41,21 +90,33 @@ def ask(lease: Lease, look: Look, purpose: Purpose, prompt: Prompt) -> Call:
     return call
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """On daemon threads, unlike an executor's, so that a slow model never holds up Ctrl-C."""
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], *, most: int | None = None
+) -> list[Result]:
+    """On daemon threads, unlike an executor's, so that a slow model never holds up Ctrl-C.
+
+    Items are begun in order, `most` at a time.
+    """
     todo = list(items)
-    if len(todo) <= 1:
+    threads = min(len(todo), most or len(todo))
+    if threads <= 1:
         return [work(item) for item in todo]
-
-    def run(item: Item, future: Future[Result]) -> None:
-        try:
-            future.set_result(work(item))
-        except Exception as error:
-            future.set_exception(error)
-        finally:
-            connection.close()
-
     futures: list[Future[Result]] = [Future() for _ in todo]
-    for item, future in zip(todo, futures, strict=True):
-        threading.Thread(target=run, args=(item, future), daemon=True).start()
-    return [future.result() for future in futures]
+    waiting = deque(zip(todo, futures, strict=True))
+
+    def run() -> None:
+        with suppress(IndexError):
+            while True:
+                item, future = waiting.popleft()
+                try:
+                    future.set_result(work(item))
+                except Exception as error:
+                    future.set_exception(error)
+        connection.close()
+
+    for _ in range(threads):
+        threading.Thread(target=run, daemon=True).start()
+    try:
+        return [future.result() for future in futures]
+    finally:
+        waiting.clear()  # After a fault, nothing more is begun.

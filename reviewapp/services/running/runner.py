@@ -98,7 +98,8 @@ def _traced(
         try:
             answers.update(answers_to(outcome.questions, lease, look))
         except ModelFailed as failure:
-            review_pass.notice = f"The re-check failed, so some labels are inferred. {failure}"
+            notice = f"The re-check failed, so some labels are inferred. {failure}"
+            review_pass.notice = f"{review_pass.notice.removesuffix(notice)} {notice}".strip()
         outcome = trace(step, answers)
     elif any(each.kind == LookKind.PASTE for each in sound):
         follow_up = follow_up_for(step, outcome)
