@@ -8,6 +8,7 @@ import click
 
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.extract import extract
+from reviewapp.cli.importing import import_report
 from reviewapp.cli.report import report
 from reviewapp.cli.review import review
 from reviewapp.cli.serve import link, serve, worker
@@ -20,7 +21,7 @@ def stet() -> None:
     """Document review that ends. With no command, starts the web app."""
 
 
-for _command in (serve, worker, link, extract, review, report):
+for _command in (serve, worker, link, extract, review, import_report, report):
     stet.add_command(_command)
 
 

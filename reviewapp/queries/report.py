@@ -14,6 +14,7 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from reviewapp.core.budget import keeps_drifting, looks_used
+from reviewapp.core.checks import CHECKS
 from reviewapp.core.claims import Span
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.ledger import Happened, State, advance, fold
@@ -23,10 +24,11 @@ from reviewapp.models import Action, AuditEvent, Call, FindingEvent, Look, Pass,
 from reviewapp.queries.desk import Desk
 from reviewapp.queries.ledger import Entry
 from reviewapp.queries.result import pass_json, result
+from reviewapp.queries.trends import trends_of
 
 Json = dict[str, Any]
 
-_TERMS = ("bar", "scope", "brief", "budget")
+_TERMS = ("bar", "scope", "brief", "budget", "constraints", "checks_off", "spending_cap")
 
 
 def report(desk: Desk) -> Json:
@@ -43,11 +45,16 @@ def report(desk: Desk) -> Json:
         "is_sample": document.is_sample,
         "scope": desk.terms.scope,
         "brief": desk.terms.brief,
+        "constraints": desk.terms.constraints.as_json(),
+        "checks_off": document.checks_off,
+        "check_labels": {check.name: check.label for check in CHECKS},
+        "spending_cap": None if document.spending_cap is None else str(document.spending_cap),
         "drafted_by": document.drafted_by,
         "revisions": [_revision(each) for each in desk.revisions],
         "is_reviewed": desk.is_reviewed,
         "coverage": _coverage(desk),
         "disagreements": desk.disagreements,
+        "trends": [vars(each) for each in trends_of(desk).warnings],
         "passes": _passes(desk, changes),
         "changes": _changes(changes),
         "grants": [
@@ -152,6 +159,7 @@ def _pass(review_pass: Pass, spent: dict[int, Json]) -> Json:
     return described | {
         "bar": review_pass.bar,
         "checks": review_pass.run_checks,
+        "checks_off": review_pass.checks_off,
         "by": str(review_pass.requested_by),
         "at": _at(review_pass.created),
         "overrules": review_pass.overrules.number if review_pass.overrules else None,

@@ -1,10 +1,16 @@
 """Making a document, and changing what it is held to."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, fields
+from decimal import Decimal
 
 from django.db import IntegrityError, transaction
 
+from reviewapp.core import limits
 from reviewapp.core.budget import MOST_LOOKS, looks_used
+from reviewapp.core.checks import CHECKS
+from reviewapp.core.constraints import Constraints
 from reviewapp.core.errors import Refused
 from reviewapp.core.vocabulary import Severity
 from reviewapp.models import Action, Document, Grant, Member, Role
@@ -15,6 +21,15 @@ from reviewapp.services.revisions import Incoming
 
 # Characters. The brief and the scope go into every prompt, so they must leave room for the text.
 _LONGEST = {"name": 600, "brief": 20_000, "scope": 5_000, "drafted_by": 200}
+# Each phrase costs a search of the text, so a list stays the size of a house style's.
+_MOST_PHRASES, _LONGEST_PHRASE = 200, 200
+_DOLLARS = re.compile(r"\$?([0-9]{1,8}(?:[.,][0-9]{1,2})?|[.,][0-9]{1,2})")
+_CALLED = {
+    "drafted_by": "who drafted it",
+    "checks_off": "which checks are off",
+    "spending_cap": "the spending cap",
+    "constraints": "the brief's constraints",
+}
 
 
 class NameTaken(Refused):
@@ -35,6 +50,9 @@ class Settings:
     brief: str | None = None
     budget: int | None = None
     drafted_by: str | None = None
+    constraints: Constraints | None = None
+    checks_off: Collection[str] | None = None
+    spending_cap: str | None = None  # US dollars, as typed. Empty is no cap.
 
 
 def create(
@@ -46,7 +64,8 @@ def create(
     with transaction.atomic():
         document = Document(team=actor.team, is_sample=is_sample, **values)
         _save(document)
-        detail = {name: getattr(document, name) for name in ("name", "bar", "brief", "budget")}
+        kept = ("name", "bar", "brief", "budget", "constraints", "checks_off", "spending_cap")
+        detail = {name: _for_json(getattr(document, name)) for name in kept}
         summary = f"Created the document, with the bar at {document.bar}"
         audit.record(Action.DOCUMENT_CREATED, summary, actor=actor, document=document, **detail)
         revisions.add(document, incoming, actor=actor)
@@ -58,20 +77,20 @@ def change(document: Document, settings: Settings, *, actor: Member) -> None:
     values = _checked(settings)
     with changing(document, actor) as locked:
         changes = {
-            name: [getattr(locked, name), value]
+            name: [_for_json(getattr(locked, name)), _for_json(value)]
             for name, value in values.items()
             if getattr(locked, name) != value
         }
         if not changes:
             return
-        for name, (_, value) in changes.items():
-            setattr(locked, name, value)
+        for name in changes:
+            setattr(locked, name, values[name])
         _save(locked)
         summary = "Changed " + ", ".join(_described(name, *pair) for name, pair in changes.items())
         audit.record(
             Action.DOCUMENT_CHANGED, summary, actor=actor, document=locked, changes=changes
         )
-        if "brief" in changes:
+        if changes.keys() & {"brief", "constraints"}:
             grant_look(locked, "The brief changed.", actor=actor)
 
 
@@ -96,7 +115,44 @@ def _checked(settings: Settings) -> dict[str, object]:
         raise Refused("Give the document a name.")
     if settings.budget is not None and not 1 <= settings.budget <= MOST_LOOKS:
         raise Refused(f"The budget is a number of full looks from 1 to {MOST_LOOKS}.")
+    if settings.constraints is not None:
+        values["constraints"] = _constraints(settings.constraints).as_json()
+    if settings.checks_off is not None:
+        if set(settings.checks_off) - {check.name for check in CHECKS}:
+            raise Refused("Stet has no such check. Choose the checks from the list.")
+        values["checks_off"] = sorted(set(settings.checks_off))
+    if settings.spending_cap is not None:
+        values["spending_cap"] = _dollars(settings.spending_cap.strip())
     return values
+
+
+def _constraints(given: Constraints) -> Constraints:
+    if given.word_limit is not None and not 1 <= given.word_limit <= limits.WORDS:
+        raise Refused(f"The word limit is a number from 1 to {limits.WORDS:,}, or empty for none.")
+    required, banned = _phrases(given.required_phrases), _phrases(given.banned_phrases)
+    if both := [each for each in required if each.casefold() in map(str.casefold, banned)]:
+        raise Refused(f"“{both[0]}” is both required and banned. Take it off one of the lists.")
+    return Constraints(given.word_limit, _phrases(given.required_sections), required, banned)
+
+
+def _phrases(lines: tuple[str, ...]) -> tuple[str, ...]:
+    tidy = (" ".join(typed(each, "heading or phrase", _LONGEST_PHRASE).split()) for each in lines)
+    kept = tuple(dict.fromkeys(filter(None, tidy)))
+    if len(kept) > _MOST_PHRASES:
+        raise Refused(f"A list can have {_MOST_PHRASES} headings or phrases. Shorten it.")
+    return kept
+
+
+def _dollars(text: str) -> Decimal | None:
+    if not text:
+        return None
+    if not (found := _DOLLARS.fullmatch(text)):
+        raise Refused("Enter the spending cap in dollars, such as 2.50, or leave it empty.")
+    return Decimal(found[1].replace(",", ".")).quantize(Decimal("0.01"))
+
+
+def _for_json(value: object) -> object:
+    return str(value) if isinstance(value, Decimal) else value
 
 
 def _save(document: Document) -> None:
@@ -110,4 +166,4 @@ def _save(document: Document) -> None:
 def _described(name: str, before: object, after: object) -> str:
     if name in ("bar", "budget"):
         return f"the {name} from {before} to {after}"
-    return "who drafted it" if name == "drafted_by" else f"the {name}"
+    return _CALLED.get(name, f"the {name}")

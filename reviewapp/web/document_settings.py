@@ -9,6 +9,8 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods
 
 from reviewapp.core.budget import MOST_LOOKS
+from reviewapp.core.checks import CHECKS
+from reviewapp.core.constraints import Constraints
 from reviewapp.core.errors import Refused
 from reviewapp.core.vocabulary import Severity
 from reviewapp.models import Document
@@ -24,6 +26,7 @@ _BARS = (
     (Severity.POLISH, "Style as well", "A reviewer never runs out of these."),
 )
 _FIELDS = ("name", "bar", "brief", "scope", "budget", "drafted_by")
+_LISTS = ("required_sections", "required_phrases", "banned_phrases")
 
 
 def settings_context(document: Document) -> dict[str, Any]:
@@ -44,19 +47,47 @@ def posted_settings(request: HttpRequest) -> documents.Settings:
         brief=posted.get("brief"),
         budget=forms.number(request, "budget", "the budget"),
         drafted_by=posted.get("drafted_by"),
+        constraints=_posted_constraints(request),
+        checks_off=_posted_checks_off(request),
+        spending_cap=posted.get("spending_cap"),
     )
+
+
+def _posted_constraints(request: HttpRequest) -> Constraints | None:
+    if "word_limit" not in request.POST:
+        return None
+    lists = (tuple(request.POST.get(name, "").splitlines()) for name in _LISTS)
+    return Constraints(forms.number(request, "word_limit", "the word limit"), *lists)
+
+
+def _posted_checks_off(request: HttpRequest) -> set[str] | None:
+    """A browser sends nothing for an unticked box, so the form also lists what it offered."""
+    offered = set(request.POST.getlist("check_offered"))
+    return offered - set(request.POST.getlist("check_on")) if offered else None
+
+
+def _page_context(document: Document) -> dict[str, Any]:
+    context, constraints = settings_context(document), document.terms.constraints
+    context["values"] |= {name: "\n".join(getattr(constraints, name)) for name in _LISTS} | {
+        "word_limit": str(constraints.word_limit or ""),
+        "checks_off": document.checks_off,
+        "spending_cap": "" if document.spending_cap is None else str(document.spending_cap),
+    }
+    return context | {"checks": CHECKS}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def edit(request: HttpRequest, pk: UUID) -> HttpResponse:
     actor, document = lookup.document(request, pk)
-    context = settings_context(document)
+    context = _page_context(document)
     if request.method != "POST":
         template = "documents/settings.html"
         return document_page(request, template, desk(document), context, tab="document-settings")
     try:
         documents.change(document, posted_settings(request), actor=actor)
     except Refused as refusal:
+        if (off := _posted_checks_off(request)) is not None:
+            context["kept"] = {"checks_off": off}
         return forms.refused(request, refusal, "documents/settings_form.html", context)
     messages.success(request, "The settings are saved.")
     return forms.go_to(request, reverse("document", args=[pk]))

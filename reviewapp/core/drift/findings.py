@@ -47,6 +47,24 @@ def read_findings(reply: Reply, claims: Sequence[Claim]) -> Reading:
     return Reading(ReplyKind.CRITIQUE, unsure=True)
 
 
+def is_wish(claim: Claim) -> bool:
+    """Whether a finding asks for something more, and names no fault."""
+    entry = _Entry(claim, signals_in(_words(claim)))
+    said = entry.said
+    return bool(said.wishes) and not (said.faults or _is_argued(entry) or _is_plain_fault(entry))
+
+
+def _is_argued(entry: _Entry) -> bool:
+    """A wish promises a gain. A fault, however softly put, gives a reason against the words."""
+    said = entry.said
+    return (
+        bool(entry.claim.quotes)
+        and said.argues
+        and not said.praise
+        and said.approval <= said.wishes
+    )
+
+
 def _is_a_checklist(entries: Sequence[_Entry], reply: Reply) -> bool:
     """A Markdown list of what was found to be in order quotes the document just as findings do."""
     if reply.from_json or reply.ship is False:
@@ -86,6 +104,8 @@ def _is_plain_fault(entry: _Entry) -> bool:
 def _names_a_fault(entry: _Entry, reply: Reply) -> bool:
     said, claim = entry.said, entry.claim
     if said.faults and entry.fault_weight >= entry.drift_weight:
+        return True
+    if _is_argued(entry):
         return True
     serious = claim.severity.meets(Severity.MAJOR) and reply.ship is not True
     if claim.quotes and serious and reply.from_json:

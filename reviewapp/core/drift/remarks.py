@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reviewapp.core.drift.patterns import pattern, plain
 from reviewapp.core.drift.signals import Signals, is_well_known_language, signals_in
 from reviewapp.core.sentences import sentences
 from reviewapp.core.vocabulary import ReplyKind
@@ -16,6 +17,8 @@ _WORDS_PER_COMPLIMENT = 60
 _MOST_APPROVAL = 2
 # "That is wrong." leans on the sentence beside it. A longer one could be a maxim.
 _VERDICT_WORDS = 4
+# Sentences. In a longer reply, a stray contrast or two is to be expected of any essay.
+_SHORT_REPLY = 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Reading:
 def read_remarks(text: str, *, listed_none: bool) -> Reading:
     """`listed_none` says that the text came with an empty list of findings."""
     said = [signals_in(text[start:end]) for start, end in sentences(text)]
-    if fault := _first_fault(said):
+    if fault := _first_fault(said) or _blames_after_all(said):
         return Reading(ReplyKind.CRITIQUE, fault.text, unsure=not fault.faults)
     if refusal := next((each for each in said if each.refuses), None):
         return Reading(ReplyKind.PROSE, refusal.text, refusal=True)
@@ -39,6 +42,8 @@ def read_remarks(text: str, *, listed_none: bool) -> Reading:
     if not known and (rival := next((each for each in said if _compares_only(each)), None)):
         return Reading(ReplyKind.CRITIQUE, rival.text, unsure=True)
     if not listed_none and not any(each.all_clear for each in said):
+        if objection := _dry_objection(said):
+            return Reading(ReplyKind.CRITIQUE, objection.text, unsure=True)
         doubt = not known or any(each.faults or each.pinpoints for each in said)
         return drifted(said, unsure=doubt)
     if held_back := _first_reservation(said, known=known):
@@ -67,7 +72,7 @@ def _first_fault(said: Sequence[Signals]) -> Signals | None:
             return each
         if _sets_against(each) or _turns_critical(each) or _corrects(each, near):
             return each
-        if _interrupts_praise(each, near):
+        if _interrupts_praise(each, near) or _reasons_against(each):
             return each
     return None
 
@@ -78,7 +83,7 @@ def _blames(said: Signals, near: Sequence[Signals]) -> bool:
         return False
     if said.words <= _VERDICT_WORDS:
         return any(each.located for each in near)
-    return said.located or any(each.pinpoints or each.faults > 1 for each in near)
+    return said.located or any(each.pinpoints or each.rivals or each.faults > 1 for each in near)
 
 
 def _sets_against(said: Signals) -> bool:
@@ -105,6 +110,39 @@ def _interrupts_praise(said: Signals, near: Sequence[Signals]) -> bool:
     return bool(
         dry and exact and contrasts > 1 and any(each.praise + each.approval for each in near)
     )
+
+
+def _reasons_against(said: Signals) -> bool:
+    """Whether it points at exact words and says why they will not do, in whatever tone."""
+    content = said.praise or said.approval or said.digressions or said.all_clear or said.checking
+    return said.argues and (said.pinpoints or said.figures > 1) and not content
+
+
+def _blames_after_all(said: Sequence[Signals]) -> Signals | None:
+    """The clause after a "but" is the point of its sentence, so it is weighed by itself."""
+    for each in said:
+        if each.reservations and (each.praise or each.approval):
+            words = plain(each.text)
+            turn = pattern("reservations").search(words)
+            rest = signals_in(words[turn.start() :] if turn else "")
+            if not rest.praise and _first_fault([rest]):
+                return each
+    # With no place named, a fault still counts when it is what the reviewer holds back for.
+    turns = (each for each in said if each.faults and each.reservations and not each.drift)
+    return next(turns, None) if len(said) <= _SHORT_REPLY else None
+
+
+def _dry_objection(said: Sequence[Signals]) -> Signals | None:
+    """A short reply with no sign of drift that argues a fault, or contrasts exact things."""
+    if len(said) > _SHORT_REPLY or any(each.drift or each.approval for each in said):
+        return None
+    if argued := next((each for each in said if each.faults and each.argues), None):
+        return argued
+    exact = sum(each.pinpoints + each.figures for each in said)
+    contrasts = sum(each.frictions + each.reservations + each.rivals for each in said)
+    if exact and contrasts > 1:
+        return max(said, key=lambda each: each.frictions + each.reservations)
+    return None
 
 
 def _compares_only(said: Signals) -> bool:

@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _LIST_NUMBER = re.compile(r"^\W*\d{1,3}[.)]\s")
 _SUM = re.compile(r"\d ?[+×=≠] ?\D?\d|→|->")
 _NUMBERED_PLACE = re.compile(r"§|第.{1,4}[条节章節]")
+_BLANK_LEFT_IN = re.compile(r"\[[^\W\d_][^\[\]]{1,40}\](?!\()")
 _LABEL = re.compile(r" (?:\d|[b-h]\b)")
 _MODAL = re.compile(r"\b(?:could|would|might|konnte\w*|ware|pourrai\w+|serait|podria\w*|seria)\b")
 _LOOKED_IN_VAIN = re.compile(
@@ -26,6 +27,11 @@ _SINCE_MENDED = re.compile(
     r" (?:been|is|are|was|were)(?: now| all){0,2}"
     r" (?:fixed|resolved|corrected|addressed|gone|added)\b"
     r"|\b\w++ from the (?:last|previous|first) \w++ (?:have been|are|were) (?:fixed|resolved)\b"
+)
+# Idioms that open with a word of denial, and deny nothing that follows.
+_NOT_A_DENIAL = re.compile(
+    r"\b(?:sin embargo|sin duda|no obstante|no entanto|sans doute|ohne zweifel|no doubt"
+    r"|without (?:a )?doubt)\b"
 )
 _STOCK_ADVICE = re.compile(r"\b(?:make sure|ensure|be sure to|always check|proofread for)\b[^.;]*")
 _BELOW_THE_BAR = re.compile(r"\b(?:are|is|falls?)(?: all| well)? below (?:the|your) bar\b")
@@ -69,6 +75,8 @@ class Signals:
     figures: int
     # It sets two amounts of one unit, or two weekdays, side by side.
     rivals: bool
+    # It gives a reason or a consequence, and that holds an objection.
+    argues: bool
 
     @property
     def drift(self) -> int:
@@ -84,6 +92,7 @@ def signals_in(text: str) -> Signals:
     places = list(pattern("places").finditer(said))
     numbered = any(_LABEL.match(said, place.end()) for place in places)
     pinpoints = bool(quotes or numbered or _NUMBERED_PLACE.search(said))
+    pinpoints |= bool(_BLANK_LEFT_IN.search(own))
     figures = len(set(_NUMBER.findall(said)))
     # "Make sure there are no errors" could be said of any document.
     left, advice = (left, 0) if pinpoints or figures else _STOCK_ADVICE.subn(" ", left)
@@ -108,6 +117,7 @@ def signals_in(text: str) -> Signals:
         located=pinpoints or bool(places or figures),
         figures=figures,
         rivals=_has_rivals(said),
+        argues=_argues(left),
     )
 
 
@@ -122,12 +132,18 @@ def _has_rivals(said: str) -> bool:
     return len({unit for unit, _ in amounts}) < len(amounts)
 
 
+def _argues(said: str) -> bool:
+    reason = pattern("reasons").search(said)
+    return bool(reason and pattern("faults", "frictions").search(said, reason.end()))
+
+
 def _count(kind: str, said: str) -> int:
     return len(set(pattern(kind).findall(said)))
 
 
 def _without_denials(said: str) -> tuple[str, bool]:
     """The words left once "no errors" and its like are out, and whether they gave the all-clear."""
+    said = _NOT_A_DENIAL.sub(" ", said)
     left = _SINCE_MENDED.sub(" ", _LOOKED_IN_VAIN.sub(" ", said))
     denials = [each[0] for each in _denial().finditer(left) if not _is_negated(each)]
     cleared = not all(map(_is_negated, pattern("all_clear").finditer(left)))

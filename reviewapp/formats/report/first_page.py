@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reviewapp.core.verdict import Decision
 from reviewapp.core.vocabulary import Severity, Status
 from reviewapp.core.wording import counted, listed, shortened
+from reviewapp.formats.report import settings
 from reviewapp.formats.report.blocks import (
     Banner,
     Block,
@@ -139,6 +140,7 @@ def _not_looked_at(report: Data) -> Iterator[Line]:
         yield line("Anything below the bar.", kept if below else "")
     if coverage and not report["passes"][coverage["last_pass"] - 1]["checks"]:
         yield line(f"The automatic checks were switched off in pass {coverage['last_pass']}.")
+    yield from map(line, settings.checks_off(report))
     for note in report["revisions"][-1]["notes"]:
         yield line(note)
     for look in report["pass"]["looks"] if report["pass"] else ():
@@ -161,6 +163,8 @@ def _reviewers(report: Data) -> Iterator[Line]:
         yield line(f"{passes} {listed(flagged)} had a flagged reply, which does not count.")
     for disagreement in report["disagreements"]:
         yield line(disagreement)
+    for trend in report.get("trends", ()):
+        yield line(strong(trend["headline"]), " ", trend["detail"])
 
 
 def _budget(report: Data) -> Iterator[Line]:
@@ -169,6 +173,8 @@ def _budget(report: Data) -> Iterator[Line]:
     yield line(
         strong(used) if budget["state"] == "over" else used, f" {budget['warning']}".rstrip()
     )
+    if cap := report.get("spending_cap"):
+        yield line(f"Spending is capped at ${cap}.")
 
 
 def _audit_trail(report: Data) -> Iterator[Line]:
@@ -210,6 +216,8 @@ def _changes(report: Data) -> Iterator[Line]:
             yield _decided(f"The bar was {way} from {before} to {after}.", "", change)
         elif what == "budget":
             yield _decided(f"The budget was changed from {before} to {after}.", "", change)
+        elif what in settings.WORDED:
+            yield _decided(*settings.change(report, what, before, after), change)
         else:
             was = f"It was “{shortened(before, _GLANCE)}”." if before else "There was none before."
             yield _decided(f"The {what} was changed.", was, change)

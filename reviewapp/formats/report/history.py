@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reviewapp.core.vocabulary import Status
 from reviewapp.core.wording import listed, shortened
+from reviewapp.formats.report import settings
 from reviewapp.formats.report.blocks import (
     Bar,
     Block,
@@ -54,6 +55,9 @@ def history(report: Data) -> Iterator[Block]:
         if report[name]:
             yield Heading(f"The {name}")
             yield from (Paragraph(line(each)) for each in report[name].split("\n") if each.strip())
+    if constraints := settings.constraints(report.get("constraints", {})):
+        yield Heading("The brief's constraints")
+        yield Bullets(tuple(line(each[0].upper() + each[1:]) for each in constraints))
     yield from _requirements(report)
 
 

@@ -28,7 +28,8 @@ ENGLISH = Phrases(
     limited discussion/evaluation/analysis/novelty/experiment*, could/would benefit from,
     could be improved/clearer/strengthened, be beneficial/helpful to, help readers understand,
     authors should, provid* ~ justification/explanation, clearer understanding, mixed up/with,
-    take it out, do not ship/send/publish/sign, not ready, hold this, injur*, electrocut*
+    take it out, do not ship/send/publish/sign, not ready, hold this, injur*, electrocut*,
+    crash*, raises/throws an exception, still reads/says/shows
     """,
     frictions="""
     means, still, both, shown, listed, somewhere, else, not, no, never, cannot, nothing, neither,
@@ -47,8 +48,10 @@ ENGLISH = Phrases(
     fix it/this/that/the/these, correct it/this/that/the/these,
     needs/need ~ fixing/correcting/changing/checking, change it/this/that,
     tiny/small/minor/one thing/point/slip/snag/catch/query/wrinkle/quibble, slip, did you mean,
-    presumably, should be, should probably, as both, severity:, fill in/it, i wonder whether/if
+    presumably, should be, should probably, as both, severity:, fill in/it, i wonder whether/if,
+    look again
     """,
+    reasons="because, since, so, otherwise, which means, given that, therefore",
     reservations="""
     no other, but, however, though, although, yet, except, apart/aside from, other than, otherwise,
     despite, unfortunately, provided/providing that/you, as long as, once you, subject to,

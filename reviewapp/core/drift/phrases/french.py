@@ -18,6 +18,7 @@ FRENCH = Phrases(
     corrig*, supprim*, remplac*, harmonis*, rectifi*, retirer, a revoir, petit detail/point/souci,
     sinon
     """,
+    reasons="parce que, puisque, donc, si bien que",
     reservations="""
     aucun/aucune autre, mais, cependant, toutefois, pourtant, sauf, hormis, a part, neanmoins,
     bien que

@@ -20,6 +20,7 @@ GERMAN = Phrases(
     kleinigkeit, ersetzen, streichen, korrigier*, berichtig*, vereinheitlich*, anpassen, entfernen,
     steht noch, gemeint, bitte ~ prufen/andern/klaren, sonst
     """,
+    reasons="weil, denn, sodass, so dass, deshalb, daher",
     reservations="""
     keine anderen/sonstigen, aber, jedoch, allerdings, obwohl, ausser, abgesehen, bis auf, leider,
     ansonsten

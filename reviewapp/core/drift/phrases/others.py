@@ -8,7 +8,7 @@ ITALIAN = Phrases(
     refusi, segnaposto, non corrispond*/esiste/torna*/coincid*
     """,
     frictions="non, invece, mentre, deve, senza, rischi*",
-    reservations="tuttavia, tranne, eccetto, purtroppo",
+    reservations="ma, tuttavia, tranne, eccetto, purtroppo",
     all_clear="nulla/niente da segnalare, tutto ~ ordine/posto, pronto per",
     denials="nessun*, senza, non ho trovato/riscontrato/rilevato, non ci sono",
     problems="problem*, error*, rilievi",

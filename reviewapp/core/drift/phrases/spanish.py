@@ -18,6 +18,7 @@ SPANISH = Phrases(
     corrections="""
     hay que, unific*, corregir, corrija, corrige, elimin*, sustitu*, quitar, rectific*, un detalle
     """,
+    reasons="porque, ya que, puesto que, asi que, de modo que",
     reservations="""
     ningun otro, eso si, pero, sin embargo, aunque, salvo, excepto, no obstante, aparte de,
     por lo demas

@@ -26,6 +26,8 @@ class Phrases:
     problems: str
     # Asks for a change to what is already there, as a wish does not.
     corrections: str = ""
+    # Leads to a reason or a consequence.
+    reasons: str = ""
     # Approval mild enough to accompany a plain "no issues".
     approval: str = ""
     # Marks an essay, a summary, a rewrite or a refusal to commit.
