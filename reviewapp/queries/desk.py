@@ -130,7 +130,7 @@ class Desk:
                 for entry in self.entries
                 for each in entry.sightings
             )
-            if look.said_ship is found:
+            if look.sound and look.said_ship is found:
                 said = "ship, but reported" if found else "don't ship, but reported no"
                 lines.append(
                     f"The reviewer ({look.name}) said {said} problems at the bar. "

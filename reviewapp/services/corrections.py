@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+from reviewapp.core.alignment import align
+from reviewapp.core.claims import Passage
 from reviewapp.core.errors import Refused
 from reviewapp.core.ledger import Event, Happened, fold
 from reviewapp.core.lineage import corrections
+from reviewapp.core.lineage.carry import carry
 from reviewapp.core.lineage.trace import trace
 from reviewapp.core.vocabulary import Origin, Source
-from reviewapp.models import Finding, FindingEvent, Member, Placement, Sighting
+from reviewapp.models import Finding, FindingEvent, Member, Placement, Revision, Sighting
 from reviewapp.models.findings import passages_from_json
 from reviewapp.queries.desk import Desk
 from reviewapp.queries.ledger import Entry
@@ -124,6 +127,12 @@ def _unmerged(entry: Entry, sighting: Sighting, now: Desk) -> list[FindingEvent]
     }
     for row in Placement.objects.filter(finding=entry.pk, revision__in=theirs):
         left = [p for p in passages_from_json(row.passages) if p not in theirs[row.revision_id]]
-        if left:
-            placing.place(row.revision, {entry.pk: left})
+        placing.place(row.revision, {entry.pk: left or _own_passages(entry, row.revision)})
     return [row.taken_back(now.revision.number) for row in rows]
+
+
+def _own_passages(entry: Entry, revision: Revision) -> tuple[Passage, ...]:
+    """Where its own latest report points, in this revision."""
+    own = [each for each in entry.sightings if each.finding_id == entry.pk][-1]
+    alignment = align(own.revision.text, revision.text)
+    return carry(passages_from_json(own.passages), alignment, revision.text)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -98,6 +99,7 @@ def merge(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 def split(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
     def act(target: Target, actor: Member) -> None:
         corrections.split(target, forms.number(request, "report", "the report") or 0, actor=actor)
+        messages.success(request, "That report is now a finding of its own, under All findings.")
 
     return _regroup(request, pk, number, act)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from reviewapp.core.coverage import Reader
 from reviewapp.core.vocabulary import Status
 from reviewapp.models import Pass, PassState
 from reviewapp.queries.desk import Desk
@@ -39,6 +40,9 @@ def next_step(desk: Desk) -> Step:
         return Step(f"{ask.format(first.id)} {first.claim.title}", f"Decide on {first.id}", url)
     if desk.coverage is None:
         return Step(f"No review counts for revision {revision} yet.", "Review again", review)
+    if desk.coverage.full_look.reader is Reader.CHECKS:
+        text = "The checks pass, but nobody has read it for meaning. Sign off only if that will do."
+        return Step(text, "Have it read", review)
     return Step("Nothing is in the way. Stop reviewing.", "Sign off", report)
 
 

@@ -70,6 +70,14 @@ def test_splitting_a_merged_report_off_gives_both_findings_back(writer, owner):
     assert [(entry.status, entry.passages) for entry in writer.desk.entries] == before
 
 
+def test_a_finding_whose_passage_is_gone_keeps_none_of_the_others_after_a_split(writer, owner):
+    writer.review(FIRST, about("Fuel is charged at cost"))
+    writer.review(FIRST.replace(" Fuel is charged at cost.", ""), AGE)
+    corrections.merge(writer.target(2), 1, actor=owner)
+    corrections.split(writer.target(1), writer.desk.entry(1).sightings[1].pk, actor=owner)
+    assert [each.span for each in writer.desk.entry(1).passages] == [None]
+
+
 def test_a_split_gives_each_half_its_own_status_and_later_passes_respect_it(writer, owner):
     short = about("within 3 days", title="Return period too short", why="The contract says 3 days.")
     writer.review(FIRST, PERIOD, budget=5)
