@@ -14,6 +14,7 @@ from reviewapp.core.lineage.comparison import Comparison, Difference, same_wordi
 from reviewapp.core.lineage.elsewhere import distant_edits, reordering, retargeting, supplied
 from reviewapp.core.lineage.rewording import Effect, effect_on
 from reviewapp.core.lineage.subject import Kind, Subject
+from reviewapp.core.lineage.sums import addends
 from reviewapp.core.lineage.terms import phrase
 
 
@@ -34,8 +35,10 @@ def bearings(subject: Subject, passages: Sequence[Passage], edits: Comparison) -
     judged = {each.difference for each in found}
     for difference in (*reordering(subject, spans, edits), *retargeting(subject, spans, edits)):
         found.append(Bearing(difference, Effect.DECISIVE, moved=True))
-    distant = (*distant_edits(subject, spans, edits), *supplied(subject, spans, edits))
-    found += (Bearing(each, effect) for each, effect in distant if each not in judged)
+    distant = dict.fromkeys(addends(subject, spans, edits), Effect.LIKELY)
+    for each, effect in (*distant_edits(subject, spans, edits), *supplied(subject, spans, edits)):
+        distant[each] = max(effect, distant.get(each, effect))
+    found += (Bearing(each, effect) for each, effect in distant.items() if each not in judged)
     return sorted(found, key=lambda each: -each.effect)
 
 

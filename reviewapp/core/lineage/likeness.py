@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import sqrt
 
 from reviewapp.core.claims import Claim
-from reviewapp.core.lineage.subject import Kind, Subject, blanks, pointers, subject_of
+from reviewapp.core.lineage.subject import TIGHT_QUOTE, Kind, Subject, blanks, pointers, subject_of
 from reviewapp.core.lineage.terms import phrase, terms
 
 # From here two reports are one problem. Lower joins neighbours; higher splits rewordings.
@@ -40,6 +40,7 @@ class _Reading:
     subject: Subject
     quoted: frozenset[str]
     focus: frozenset[str]  # What it singles out in its quotes.
+    spoken: frozenset[str]  # The part of that which it puts in quotation marks.
     size: float
 
 
@@ -54,7 +55,7 @@ def _read(claim: Claim) -> _Reading:
     focus |= {f"§{each}" for each in cited if terms(each) <= quoted}
     if Kind.PLACEHOLDER in subject.kinds:
         focus |= blanks(written)
-    return _Reading(subject, quoted, focus, sqrt(subject.weight(subject.terms)))
+    return _Reading(subject, quoted, focus, spoken, sqrt(subject.weight(subject.terms)))
 
 
 def wording_likeness(a: Claim, b: Claim) -> float:
@@ -71,7 +72,11 @@ def likeness(a: Claim, b: Claim, place: Place) -> float:
     if place is Place.APART:
         return _apart(x, y, wording)
     brevity = 1 - _wordiness(x, y)
-    signs = _by_focus(x, y) + _by_kind(x.subject, y.subject)
+    kind = _by_kind(x.subject, y.subject)
+    if _name_one_word(x, y):
+        # One wrong word is a typo to one reviewer and an inconsistency to the next.
+        kind = max(kind, 0.0)
+    signs = _by_focus(x, y) + kind
     score: float = place.value + wording + brevity * signs - (1 - brevity) * _BY_CHANCE
     if x.subject.english != y.subject.english and place in (Place.SAME, Place.PARTLY):
         # Two languages share no words, so their absence says nothing.
@@ -83,6 +88,11 @@ def nothing_tells_apart(a: Claim, b: Claim) -> bool:
     """Whether two reports are too short to be sure to share words, and show no difference."""
     x, y = _read(a), _read(b)
     return not _wordiness(x, y) and min(_by_focus(x, y), _by_kind(x.subject, y.subject)) >= 0
+
+
+def _name_one_word(x: _Reading, y: _Reading) -> bool:
+    """Whether both put the same word in quotation marks, and little besides."""
+    return bool(x.spoken & y.spoken) and len(x.spoken | y.spoken) < TIGHT_QUOTE
 
 
 def _wordiness(x: _Reading, y: _Reading) -> float:

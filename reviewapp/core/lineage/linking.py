@@ -23,7 +23,7 @@ from reviewapp.core.vocabulary import Status
 from reviewapp.core.wording import finding_id
 
 # Stored with each link. Raise it whenever a change here or in likeness.py can change a link.
-VERSION = 3
+VERSION = 4
 # Wordings this close are one report, even within one reply.
 _NEAR_COPY = 0.85
 # A report on a passage that was just mended is often about the mending, so it must be this much

@@ -1,5 +1,6 @@
 """Whether an edit to a finding's own sentence reaches the words that are at fault."""
 
+import re
 from enum import IntEnum
 
 from reviewapp.core.lineage.comparison import Difference
@@ -15,6 +16,15 @@ _MOSTLY = 0.75
 _CURED_BY_ADDING = {Kind.UNDEFINED, Kind.MISSING, Kind.UNSUPPORTED, Kind.VAGUE}
 # Small words that decide what a sentence promises or demands.
 _FORCE = {"must", "may", "shall", "should", "can", "could", "might", "will", "only", "all", "or"}
+# Claims that allow no exception: superlatives, their "nothing is better" form, and certainties.
+_SWEEPING = re.compile(
+    r" (?:the (?:\w{3,}est|most|best|only)|no (?:\w+ ){0,6}(?:than|ever|anywhere)|"
+    r"never|always|impossible|prove[dns]?|guarantee[ds]?) "
+)
+_HEDGE_OR_SOURCE = re.compile(
+    r" (?:one of|among|may|might|can|could|likely|probably|perhaps|aims?|hopes?|believes?|think|"
+    r"our|we|not|according|says?|see|https?) "
+)
 
 
 class Effect(IntEnum):
@@ -28,11 +38,15 @@ def effect_on(subject: Subject, quote: str, edit: Difference, intact: bool) -> E
     """`intact` means that the edit is to the quote's sentence but outside the quote."""
     if not edit.there_text or _changes_what_is_named(subject, edit):
         return Effect.DECISIVE
+    if Kind.UNSUPPORTED in subject.kinds and _boasts_again(edit):
+        return Effect.HARMLESS
     kept = _faulty_words(subject, quote) & edit.there_terms
     if edit.negated:
         return Effect.LIKELY if edit.pinpoint else Effect.UNCLEAR
     if swaps_a_name(subject, edit):
         return Effect.LIKELY
+    if not intact and not edit.gained_words and edit.lost & subject.title:
+        return Effect.LIKELY  # A plain cut of what the title names, whatever figure is left.
     if edit.pinpoint:
         return _effect_of_pinpoint(subject, quote, edit, intact, kept)
     if edit.growth >= SUBSTANTIAL and (subject.kinds & _CURED_BY_ADDING or not (intact or kept)):
@@ -49,6 +63,17 @@ def effect_on(subject: Subject, quote: str, edit: Difference, intact: bool) -> E
 def swaps_a_name(subject: Subject, edit: Difference) -> bool:
     """Whether a name that the finding uses was replaced. Only English capitals mark a name."""
     return subject.english and bool(edit.there_text and subject.names & edit.lost)
+
+
+def _boasts_again(edit: Difference) -> bool:
+    """Whether a sweeping claim is put another way, with no hedge, source or figure added."""
+    here, there = phrase(edit.here_text), phrase(edit.there_text)
+    if edit.pinpoint or edit.growth >= SUBSTANTIAL or figures(edit.lost | edit.gained):
+        return False
+    if set(_HEDGE_OR_SOURCE.findall(there)) - set(_HEDGE_OR_SOURCE.findall(here)):
+        return False
+    same_topic = 2 * len(edit.lost) <= len(edit.here_terms)
+    return same_topic and bool(_SWEEPING.search(here) and _SWEEPING.search(there))
 
 
 def _changes_what_is_named(subject: Subject, edit: Difference) -> bool:
@@ -111,13 +136,14 @@ def _effect_of_pinpoint(
     if intact:
         return Effect.HARMLESS
     if Kind.SPELLING in subject.kinds and not subject.phrases:
-        return Effect.LIKELY
+        return Effect.UNCLEAR if figures(changed) else Effect.LIKELY
     beside = changed & _beside(edit, figures(kept))
     if beside or len(terms(quote)) <= TIGHT_QUOTE:
         return Effect.LIKELY if changed or not kept else Effect.UNCLEAR
     if kept and not subject.title_kinds & {Kind.VAGUE, Kind.UNSUPPORTED, Kind.REPEAT}:
         return Effect.HARMLESS
-    if _swaps_a_fact(edit) and subject.terms & terms(quote) and Kind.CONFLICT not in subject.kinds:
+    compares = subject.kinds & {Kind.CONFLICT, Kind.CALCULATION}
+    if _swaps_a_fact(edit) and subject.terms & terms(quote) and not compares:
         # The finding speaks of other words of the sentence, and never of this one.
         return Effect.HARMLESS if subject.kinds & _CURED_BY_ADDING else Effect.UNCLEAR
     return Effect.LIKELY if figures(changed) or not changed else Effect.UNCLEAR

@@ -21,7 +21,8 @@ class Kind(Enum):
         r"widerspr|incohéren|contradic|矛盾"
     )
     REPEAT = (
-        r"repeat|repetit|duplicat|twice(?! [£$€]?\d)|verbatim|word for word|redundan|doubled|"
+        r"repeat|repetit|duplicat|verbatim|word for word|redundan|doubled|"
+        r"twice(?! [£$€]?\d|-| (?:the|as|an?|per|for|what)\b)|"  # Not a multiple or a rate.
         r"wiederhol|doppelt|répét|repetid|重复|重複"
     )
     UNDEFINED = (
@@ -37,11 +38,12 @@ class Kind(Enum):
         r"(?:wrong|of|in|the|step) order|order of|reorder|sequence|too (?:late|early)|"
         r"come[s]? (?:first|before|after)|only after|reihenfolge|ordre"
     )
-    CALCULATION = (
-        r"miscalc|calculat|arithmetic|adds? up|sums?\b|conversion|rechenfehler|summe|calcul"
-    )
+    CALCULATION = r"(?:mis|re)?calcul|arithmetic|adds? up|sums?\b|conversion|rechenfehler|summe"
     VAGUE = r"vague|ambigu|imprecise|unenforceable|vage|mehrdeutig|schwammig"
-    UNSUPPORTED = r"unsupported|unsubstantiated|unproven|no (?:evidence|source)|unbelegt"
+    UNSUPPORTED = (
+        r"unsupport|(?:un)?substantiat|unproven|unsourced|uncited|unverifi|"
+        r"(?:no|without|lacks?)(?: a| any)? (?:evidence|source|citation)|unbelegt"
+    )
     SPELLING = r"typo|misspel|spelling|gramma|punctuat|tippfehler|rechtschreib|orthograph"
     DISCLOSURE = r"confidential|disclos|privacy|personal data|vertraulich|datenschutz"
     MISSING = (
