@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from reviewapp.formats.read import escaping
 from reviewapp.formats.read.blocks import (
@@ -157,7 +158,8 @@ class _Writer:
         return first + "".join(cited), marks
 
     def _place(self, marks: list[tuple[Hashable, int]], text: str) -> None:
-        places = [found.start() for found in _SOLID.finditer(text)] if marks else []
+        needed = max((solid + 1 for _, solid in marks), default=0)
+        places = [found.start() for found in islice(_SOLID.finditer(text), needed)]
         for source, solid in marks:
             self.offsets[source] = self.length + (
                 places[solid] if solid < len(places) else len(text)

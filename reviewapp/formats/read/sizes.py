@@ -38,9 +38,9 @@ class WordCount:
         self._at_most = 0
 
     def add(self, text: str) -> None:
-        # Counting is a good share of reading, so it waits until length alone can't settle it.
+        # Counting is a good share of reading, so it waits until a rough count can't settle it.
         self._uncounted.append(text)
-        self._at_most += (len(text) + 1) // 2
+        self._at_most += len(text.split(maxsplit=self._room + 1))
         if self._at_most <= self._room:
             return
         words = _WORD.finditer(" ".join(self._uncounted))

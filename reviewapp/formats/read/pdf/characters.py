@@ -3,7 +3,9 @@
 import ctypes
 import math
 import re
+from collections import deque
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -73,6 +75,25 @@ class Characters:
         _get_loose_box(self._handle, last, self._to_floats)
         return self._doubles[0], self._doubles[1], self._floats[2]
 
+    def unbroken(self, spans: list[tuple[int, int]]) -> list[bool]:
+        """For each word but the first, whether it follows the last in its face, a space away.
+
+        Asked for a whole page at once, because a loop in Python costs more than the calls do.
+        """
+        count, page = len(spans), repeat(self._handle)
+        starts, lasts = [start for start, _ in spans], [end - 1 for _, end in spans]
+        slots = _slots(1 << count.bit_length())
+        deque(map(_get_origin, page, starts, slots.to_xs, slots.to_ys), maxlen=0)
+        deque(map(_get_loose_box, page, lasts, slots.to_boxes), maxlen=0)
+        known, addresses = self._faces.get, map(_get_object, page, starts)
+        faces = [known(at) or self.face(start) for at, start in zip(addresses, starts, strict=True)]
+        ys, rights = slots.ys[:count], slots.boxes[2 : 4 * count : 4]
+        pairs = zip(faces, faces[1:], ys, ys[1:], rights, slots.xs[1:count], strict=False)
+        return [
+            face is following and y == next_y and face.turn == 0 and 0 < x - right < face.size / 2
+            for face, following, y, next_y, right, x in pairs
+        ]
+
     def corners(self, index: int) -> list[tuple[float, float]]:
         _get_loose_box(self._handle, index, self._to_floats)
         left, top, right, bottom = self._floats[:4]
@@ -100,9 +121,23 @@ class Characters:
         return _face(self._name.value, _get_size(handle, index), inkless, *self._floats[:4])
 
 
-def _places(array: Any) -> tuple[Any, ...]:
+class _Slots:
+    """Room for PDFium's answers about this many words."""
+
+    def __init__(self, count: int) -> None:
+        self.xs, self.ys = (ctypes.c_double * count)(), (ctypes.c_double * count)()
+        self.boxes = (ctypes.c_float * (4 * count))()
+        self.to_xs, self.to_ys = _places(self.xs), _places(self.ys)
+        self.to_boxes = _places(self.boxes, 4)
+
+
+# Pages share them, which is safe because only one thread at a time may use PDFium.
+_slots = lru_cache(maxsize=8)(_Slots)
+
+
+def _places(array: Any, every: int = 1) -> tuple[Any, ...]:
     step = ctypes.sizeof(array) // len(array)
-    return tuple(ctypes.byref(array, step * index) for index in range(len(array)))
+    return tuple(ctypes.byref(array, step * index) for index in range(0, len(array), every))
 
 
 @lru_cache(maxsize=1024)

@@ -1,11 +1,12 @@
-"""From PDFium's characters to lines. It is asked once a word, since each call is costly."""
+"""From PDFium's characters to lines. It is asked little, since each call is costly."""
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from reviewapp.formats.read.blocks import RAISED
@@ -14,6 +15,11 @@ from reviewapp.formats.read.pdf.lines import RIGHT_TO_LEFT, Line
 
 # PDFium gives a line-end hyphen as one of these two, with no line break after it.
 _WORD = re.compile("[^\\s\u200b\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
+# Digits may be raised, right-to-left text runs backwards, and only one plain space joins words.
+_NOT_PLAIN = re.compile(
+    "(?=[^a-z ]| \\s)"  # Passes quickly over most of the text.
+    "(?:[0-9\ufffe\x02\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+|(?P<gap>\\s\\s+|[^\\S ]|\u200b))"
+)
 _DIGITS = re.compile("[0-9]+")
 _NUMERIC = re.compile("[-+−]?[0-9,]*")
 _LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
@@ -95,15 +101,28 @@ class Glyphs:
 
     def _words(self) -> Iterator[tuple[int, int, Face]]:
         face_at = self._characters.face
-        for word in _WORD.finditer(self._text):
-            start, end = word.span()
-            if word[0].isalpha() or not _DIGITS.search(word[0]):
+        for start, end in self._phrases():
+            if not _DIGITS.search(self._text, start, end):
                 yield start, end, face_at(start)
                 continue
             # A raised number is set in a face of its own, hard against its word.
             for face, group in groupby(range(start, end), face_at):
                 indexes = list(group)
                 yield indexes[0], indexes[-1] + 1, face
+
+    def _phrases(self) -> Iterator[tuple[int, int]]:
+        """Words, with those that plainly run on taken as one. Most lines are one such phrase."""
+        spans = [word.span() for word in _WORD.finditer(self._text)]
+        if not spans:
+            return
+        breaks = {n for n, joined in enumerate(self._characters.unbroken(spans), 1) if not joined}
+        starts = [start for start, _ in spans]
+        for odd in _NOT_PLAIN.finditer(self._text):
+            following = bisect_right(starts, odd.start())
+            breaks.update((following,) if odd["gap"] else (following - 1, following))
+        edges = sorted(breaks - {-1} | {0, len(spans)})
+        for first, after in pairwise(edges):
+            yield spans[first][0], spans[after - 1][1]
 
     def _place(self, word: str, start: int, face: Face) -> tuple[float, float, float]:
         last = start + len(word) - 1

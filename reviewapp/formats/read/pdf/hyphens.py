@@ -22,8 +22,12 @@ _WHOLE_WORD = 4
 
 class Hyphens:
     def __init__(self, lines: list[str], maker: str) -> None:
-        self._words = Counter(_WORD.findall("\n".join(lines).lower()))
         broken = [_halves(*pair) for pair in pairwise(lines) if pair[0][-1] in HYPHENS]
+        self._words: Counter[str] = Counter()
+        # Each spelling is searched once, however often the document uses it.
+        for piece, count in Counter("\n".join(lines).lower().split() if broken else ()).items():
+            for word in _WORD.findall(piece):
+                self._words[word] += count
         broken = [(head.lower(), tail.lower()) for head, tail in broken if head and tail]
         self._words.subtract(half for halves in broken for half in halves)
         proven = sum(self._words[head + tail] > 0 for head, tail in broken)

@@ -13,8 +13,8 @@ _NUMBER = r"(?:[0-9]{1,3}|[a-zA-Z]|[ivx]{2,6}|[IVX]{2,6})"
 LABEL = re.compile(
     rf"(?P<bullet>[{BULLETS}]|[-–*\uf000-\uf0ff](?= |$))"
     rf"|(?:\({_NUMBER}\)|{_NUMBER}[.)]|[0-9]{{1,2}}(?:\.[0-9]{{1,2}})+\.?)(?= |$)"
-    # Two digits can fill the room left for the number, so that it touches the text.
-    r"|[0-9]{2,3}\.(?=[A-Z][a-z])"
+    # Digits can fill the room left for the number, so that it touches the text.
+    r"|[0-9]{1,3}\.(?=[A-Z][a-z])"
 )
 _STOP = re.compile(r"[.!?:;。！？：…][\"'”’»)\]⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 
