@@ -16,6 +16,12 @@ _AMOUNT = re.compile(
     r"(?P<digits>\d[\d.,'’ ]{0,24}(?<=\d))(?:[.,][-–])? ?(?P<after>[%€$£]|[^\W\d]{1,8}\.?)? ?\)?"
 )
 _NOTHING = r"[-–—]?|n/?a|nil|none|free|included|inkl\.|inclus|incluido|gratuit|kostenlos"
+# A year ends a row of headings, not of amounts.
+_LAST_AMOUNT = (
+    r"(?<=\s)(?!(?:19|20)\d\d ?\Z)[-−]?[$£€¥]?\d[\d.,]{0,20}(?<=\d)(?:\x20\d{3}(?:,\d\d)?)?"
+    r"(?: ?(?:[%€]|euros?|EUR))? ?\Z"
+)
+_LONGEST_ROW = 200
 _SHAPES = {
     ".": re.compile(r"(?:\d{1,3}(?:[,'’ ]\d{2,3})*[,'’ ]\d{3}|\d+)(?:\.\d+)?"),
     ",": re.compile(r"(?:\d{1,3}(?:[.'’ ]\d{3})+|\d+)(?:,\d+)?"),
@@ -57,7 +63,8 @@ class Amounts:
 
 
 def tables(outline: Outline) -> Iterator[Table]:
-    """Pipe tables, and lists whose items all read "label: amount"."""
+    """Pipe tables, lists whose items all read "label: amount", and lines that end in amounts."""
+    yield from _loose_tables(outline)
     for kind, group in groupby(outline.blocks, lambda block: block.kind):
         if kind == "row":
             for run in _unbroken(list(group), outline.prose):
@@ -70,6 +77,25 @@ def tables(outline: Outline) -> Iterator[Table]:
             rows = [_labelled(block, outline) for block in run]
             if all(rows):
                 yield Table(["", ""], rows, _rounded(run, outline))
+
+
+def _loose_tables(outline: Outline) -> Iterator[Table]:
+    """A PDF may give a table back as lines, and that must not pass for a corrected total."""
+    read = ((block, _loose_row(block, outline)) for block in outline.blocks)
+    for is_row, group in groupby(read, lambda each: bool(each[1])):
+        run = list(group)
+        if is_row and len(run) > 2:
+            rounded = _rounded([block for block, _ in run], outline)
+            yield Table(["", ""], [row for _, row in run], rounded)
+
+
+def _loose_row(block: Line, outline: Outline) -> list[Cell]:
+    if block.kind not in ("text", "heading") or block.end - block.body > _LONGEST_ROW:
+        return []
+    amount = phrases(_LAST_AMOUNT).search(outline.plain, block.body, block.end)
+    if not amount:
+        return []
+    return [_cell(block.body, amount.start(), outline), _cell(*amount.span(), outline)]
 
 
 def _unbroken(rows: list[Line], prose: str) -> Iterator[list[Line]]:
