@@ -22,6 +22,10 @@ class Cost:
     def total(self) -> Decimal | None:
         return None if self.unpriced else self.known
 
+    def __add__(self, other: "Cost") -> "Cost":
+        unpriced = self.unpriced + other.unpriced
+        return Cost(self.calls + other.calls, unpriced, self.known + other.known)
+
     def __str__(self) -> str:
         if self.unpriced and self.known:
             return f"{dollars(self.known)}, and unknown for {counted(self.unpriced, 'call')}"

@@ -26,7 +26,7 @@ _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{2}}|[^\W\d_{_UNSPACED}]{{3,}}")
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
-_REFERENCE = re.compile(rf"(?:{KIND_WORD})\s?(?P<target>{NUMBER})")
+_REFERENCE = re.compile(rf"(?<!\w){KIND_WORD}\s?(?P<target>{NUMBER})")
 _DEFINITION = re.compile(
     r"[“\"„«*]\s?(?P<quoted>[^\W\d_][\w -]{1,40}?)\s?[”\"“»*]{1,2}\s?"
     r"(?:\)|:|means|shall mean|refers to|is |are |bedeutet|bezeichnet|désigne|significa)"
@@ -46,6 +46,8 @@ def _words(text: str) -> set[str]:
 
 
 def _figures(text: str) -> set[str]:
+    if not _FIGURE.search(text):
+        return set()
     label = _LABEL.match(text)
     return set(_FIGURE.findall(_REFERENCE.sub(" ", text[label.end() if label else 0 :])))
 

@@ -1,29 +1,15 @@
-from decimal import Decimal
-
 from django.db import models
 
 from reviewapp.core.cost import Cost
 from reviewapp.core.coverage import PassKind
 from reviewapp.models.documents import Document, Revision, UnderTerms
+from reviewapp.models.jobs import Exchange, Job, PassState, total_cost
 from reviewapp.models.reviewers import Reviewer
 from reviewapp.models.teams import Member
 
 
-class PassState(models.TextChoices):
-    WAITING = "waiting"  # For a pasted reply.
-    QUEUED = "queued"
-    RUNNING = "running"
-    DONE = "done"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-
-
-IN_HAND = (PassState.QUEUED, PassState.RUNNING)
-UNFINISHED = (PassState.WAITING, *IN_HAND)
-
-
-class Pass(UnderTerms):
-    """One review of one revision. The row is also the truth about its job."""
+class Pass(UnderTerms, Job):
+    """One review of one revision."""
 
     document = models.ForeignKey(Document, models.PROTECT, related_name="passes")
     number = models.PositiveIntegerField()
@@ -39,29 +25,14 @@ class Pass(UnderTerms):
     # Made by the page that asks for the pass, so that a double click starts one.
     request_key = models.CharField(max_length=64, blank=True)
 
-    state = models.CharField(max_length=16, choices=PassState, db_index=True)
-    progress = models.TextField(blank=True)
-    error = models.TextField(blank=True)
     # Whether the ledger was carried into its revision. True of most failed passes too.
     applied = models.BooleanField(default=False)
     # The document's newest finding event once it was applied: the ledger as the pass left it.
     last_event = models.PositiveBigIntegerField(default=0)
-    notice = models.TextField(blank=True)
-
-    lease = models.CharField(max_length=32, blank=True)
-    lease_ends = models.DateTimeField(null=True)
-    attempts = models.PositiveIntegerField(default=0)
-
-    created = models.DateTimeField(auto_now_add=True)
-    finished = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="pass_number")]
-
-    @property
-    def is_finished(self) -> bool:
-        return self.state not in UNFINISHED
 
     @property
     def cost(self) -> Cost:
@@ -147,20 +118,11 @@ class Purpose(models.TextChoices):
     REPAIR = "repair"
 
 
-class Call(models.Model):
-    """A prompt and its raw reply, saved as it returns so that a rerun pays nothing twice."""
-
+class Call(Exchange):
     review_pass = models.ForeignKey(Pass, models.PROTECT, related_name="calls")
     look = models.ForeignKey(Look, models.PROTECT, related_name="calls")
     purpose = models.CharField(max_length=32)
     prompt_hash = models.CharField(max_length=64)
-    prompt = models.TextField()
-    reply = models.TextField()
-    cut_off = models.BooleanField(default=False)
-    prompt_tokens = models.PositiveIntegerField(null=True)
-    completion_tokens = models.PositiveIntegerField(null=True)
-    cost = models.DecimalField(max_digits=14, decimal_places=8, null=True)  # US dollars
-    created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["id"]
@@ -182,7 +144,4 @@ class Call(models.Model):
 
 def cost_of(calls: models.QuerySet[Call]) -> Cost:
     """A pasted reply is no call of Stet's, and is left out."""
-    totals = calls.exclude(look__kind=LookKind.PASTE).aggregate(
-        calls=models.Count("id"), priced=models.Count("cost"), known=models.Sum("cost")
-    )
-    return Cost(totals["calls"], totals["calls"] - totals["priced"], totals["known"] or Decimal(0))
+    return total_cost(calls.exclude(look__kind=LookKind.PASTE))

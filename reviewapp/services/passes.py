@@ -12,10 +12,10 @@ from reviewapp.core.errors import NeedsReason, Refused, Stale
 from reviewapp.core.wording import listed
 from reviewapp.llm import prices
 from reviewapp.models import Action, Call, Document, Look, LookKind, Member, Pass, PassState
-from reviewapp.models.passes import IN_HAND
+from reviewapp.models.jobs import IN_HAND
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.passes import budget_of, reader_of
-from reviewapp.services import audit, spending
+from reviewapp.services import audit, reviewers, spending
 from reviewapp.services.changing import changing, typed
 from reviewapp.services.running import calls
 from reviewapp.services.running.leases import lease_end
@@ -44,7 +44,7 @@ def start(document: Document, request: Request, *, actor: Member) -> Pass:
         if key and (again := locked.passes.filter(request_key=key).first()):
             return again
         now = desk(locked)
-        looks = _looks(request, actor)
+        looks = _looks(request, locked, actor)
         planned = Pass(run_checks=request.run_checks, request_key=key)
         if reader_of(looks) is Reader.MODEL:
             looks = _plan_sample(planned, looks, now, request)
@@ -137,28 +137,18 @@ def _cancel(review_pass: Pass, actor: Member) -> None:
     audit.record(Action.PASS_CANCELLED, summary, actor=actor, document=review_pass.document)
 
 
-def _looks(request: Request, actor: Member) -> list[Look]:
+def _looks(request: Request, document: Document, actor: Member) -> list[Look]:
     if len(request.reviewers) > MOST_REVIEWERS:
         raise Refused(f"A pass can have {MOST_REVIEWERS} reviewers at most.")
     if CHECKS in request.reviewers and not request.run_checks:
         raise Refused("The checks can't be both the reviewer and switched off. Choose one.")
-    looks = [_look(name, actor) for name in request.reviewers if name != CHECKS]
+    looks = [
+        reviewers.chosen(name, document, actor) for name in request.reviewers if name != CHECKS
+    ]
     # Beside another reviewer the checks run as ever, but must not cover for it if it fails.
     if request.reviewers and not looks:
         return [Look(kind=LookKind.CHECKS, name=CHECKS)]
     return looks
-
-
-def _look(name: str, actor: Member) -> Look:
-    name = typed(name, "reviewer's name", 200)
-    if name == PASTE:
-        return Look(kind=LookKind.PASTE, name=PASTE)
-    if saved := actor.team.reviewers.filter(name=name).first():
-        route = {"model": saved.model, "api_base": saved.api_base}
-        return Look(kind=LookKind.MODEL, name=name, reviewer=saved, **route)
-    if not name or not actor.owns_installation:
-        raise Refused(f"There is no reviewer called “{name}”. Choose one that is set up.")
-    return Look(kind=LookKind.MODEL, name=name, model=name)
 
 
 def _plan_sample(planned: Pass, looks: list[Look], now: Desk, request: Request) -> list[Look]:
@@ -232,8 +222,7 @@ def _queue(planned: Pass, looks: list[Look], now: Desk, actor: Member) -> Pass:
             _cancel(each, actor)
     planned.document, planned.revision, planned.requested_by = now.document, now.revision, actor
     planned.number = len(now.passes) + 1
-    planned.bar, planned.scope, planned.brief = now.terms.bar, now.terms.scope, now.terms.brief
-    planned.constraints, planned.checks_off = now.document.constraints, now.document.checks_off
+    planned.take_terms(now.document)
     pasted = any(look.kind == LookKind.PASTE for look in looks)
     planned.state = planned.state or (PassState.WAITING if pasted else PassState.QUEUED)
     planned.lease_ends = lease_end()

@@ -1,7 +1,7 @@
 """What model calls are likely to cost, and the cap on what a document's calls may cost together.
 
 Whatever calls a model for a document asks `allow` before it starts and `check` before each call,
-and saves each call as a `Call`, which is what counts towards the cap.
+and saves each call as a `Call` or an `ErrandCall`, which count towards the cap.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,8 @@ from reviewapp.llm import prices
 from reviewapp.llm.planning import Planner
 from reviewapp.llm.tokens import estimate_tokens
 from reviewapp.llm.values import ModelFailed, Prompt
-from reviewapp.models import Call, Document, Look, Reviewer
+from reviewapp.models import Call, Document, ErrandCall, Look, Reviewer
+from reviewapp.models.jobs import total_cost
 from reviewapp.models.passes import cost_of
 
 _REMEDY = "Raise the cap in the document's settings"
@@ -26,7 +27,8 @@ class OverCap(Refused, ModelFailed):
 
 
 def spent(document_id: UUID) -> Cost:
-    return cost_of(Call.objects.filter(review_pass__document=document_id))
+    errands = ErrandCall.objects.filter(errand__document=document_id, is_pasted=False)
+    return cost_of(Call.objects.filter(review_pass__document=document_id)) + total_cost(errands)
 
 
 def estimate(by: Reviewer | Look, prompts: Sequence[Prompt]) -> Decimal | None:

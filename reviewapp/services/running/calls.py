@@ -5,14 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
+from uuid import UUID
 from weakref import WeakValueDictionary
 
 from django.db import connection
 
 from reviewapp.core.hashing import sha256
 from reviewapp.llm import client, turns
-from reviewapp.llm.values import Completion, Prompt
+from reviewapp.llm.values import Prompt
 from reviewapp.models import Call, Look, Purpose
 from reviewapp.services import reviewers, spending
 from reviewapp.services.running.leases import Lease
@@ -29,15 +30,35 @@ def ask(lease: Lease, look: Look, purpose: Purpose, prompt: Prompt, *, progress:
     with _alone_in_asking(lease, look, prompt):
         if call := saved(look, prompt):
             return call
-        endpoint = reviewers.endpoint(look)
-        with turns.turn(endpoint, waiting=lease.renew):
-            lease.renew(**{"progress": progress} if progress else {})
-            spending.check(look.review_pass.document_id, look)
-            completion = client.complete(
-                endpoint, prompt, waiting=lambda why: lease.say(f"{progress} {why}".strip())
-            )
-            # Saved even if the lease was lost meanwhile: it is paid for, and can be used later.
-            return _save(look, purpose, prompt.as_text(), completion)
+        with paying(lease, look, look.review_pass.document_id, prompt, progress) as exchange:
+            defaults = {"review_pass_id": look.review_pass_id, "purpose": purpose, **exchange}
+            prompt_hash = sha256(prompt.as_text())
+            return look.calls.get_or_create(prompt_hash=prompt_hash, defaults=defaults)[0]
+
+
+@contextmanager
+def paying(
+    lease: Lease, look: Look, document_id: UUID, prompt: Prompt, progress: str = ""
+) -> Iterator[dict[str, Any]]:
+    """Make the call, and give an `Exchange`'s fields to be saved before the next call's turn.
+
+    Save them even if the lease was lost meanwhile: the reply is paid for, and can be used later.
+    """
+    endpoint = reviewers.endpoint(look)
+    with turns.turn(endpoint, waiting=lease.renew):
+        lease.renew(**{"progress": progress} if progress else {})
+        spending.check(document_id, look)
+        completion = client.complete(
+            endpoint, prompt, waiting=lambda why: lease.say(f"{progress} {why}".strip())
+        )
+        yield {
+            "prompt": prompt.as_text(),
+            "reply": completion.text,
+            "cut_off": completion.cut_off,
+            "prompt_tokens": completion.prompt_tokens,
+            "completion_tokens": completion.completion_tokens,
+            "cost": completion.cost,
+        }
 
 
 @contextmanager
@@ -71,23 +92,6 @@ def saved(look: Look, prompt: Prompt) -> Call | None:
         return call
     Call.objects.bulk_create([call.reused_by(look)], ignore_conflicts=True)
     return look.calls.get(prompt_hash=call.prompt_hash)
-
-
-def _save(look: Look, purpose: Purpose, prompt: str, completion: Completion) -> Call:
-    call, _ = look.calls.get_or_create(
-        prompt_hash=sha256(prompt),
-        defaults={
-            "review_pass_id": look.review_pass_id,
-            "purpose": purpose,
-            "prompt": prompt,
-            "reply": completion.text,
-            "cut_off": completion.cut_off,
-            "prompt_tokens": completion.prompt_tokens,
-            "completion_tokens": completion.completion_tokens,
-            "cost": completion.cost,
-        },
-    )
-    return call
 
 
 def in_parallel(

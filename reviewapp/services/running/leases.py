@@ -1,4 +1,4 @@
-"""The claim that lets one worker at a time run a document's next pass."""
+"""The claim that lets one worker at a time run an errand, or a document's next pass."""
 
 import logging
 import secrets
@@ -15,8 +15,8 @@ from django.db import DatabaseError, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from reviewapp.models import Pass, PassState
-from reviewapp.models.passes import IN_HAND
+from reviewapp.models import Errand, Pass, PassState
+from reviewapp.models.jobs import IN_HAND
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +31,13 @@ def lease_end() -> datetime:
 
 @dataclass(frozen=True)
 class Lease:
-    pass_id: int
+    table: type[Pass | Errand]
+    job_id: int
     token: str
 
     @property
-    def held(self) -> QuerySet[Pass]:
-        return Pass.objects.filter(pk=self.pass_id, lease=self.token, state=PassState.RUNNING)
+    def held(self) -> QuerySet[Any]:
+        return self.table.objects.filter(pk=self.job_id, lease=self.token, state=PassState.RUNNING)
 
     def renew(self, **changes: Any) -> None:
         if not self.held.update(lease_ends=lease_end(), **changes):
@@ -71,9 +72,13 @@ def claim(document_id: UUID, through: int | None = None) -> Lease | None:
     first = Pass.objects.filter(document=document_id, state__in=IN_HAND).only("number").first()
     if first is None or (through is not None and first.number > through):
         return None
-    lease = Lease(first.pk, secrets.token_hex(16))
+    return take(Pass, first.pk)
+
+
+def take(table: type[Pass | Errand], job_id: int) -> Lease | None:
+    lease = Lease(table, job_id, secrets.token_hex(16))
     free = Q(state=PassState.QUEUED) | Q(state=PassState.RUNNING, lease_ends__lt=timezone.now())
-    taken = Pass.objects.filter(free, pk=first.pk).update(
+    taken = table.objects.filter(free, pk=job_id).update(
         state=PassState.RUNNING,
         lease=lease.token,
         lease_ends=lease_end(),
@@ -83,9 +88,18 @@ def claim(document_id: UUID, through: int | None = None) -> Lease | None:
 
 
 def neglected() -> list[UUID]:
-    """Documents whose pass lost its worker, or never got one. Each is given once a lease."""
-    overdue = Pass.objects.filter(state__in=IN_HAND, lease_ends__lt=timezone.now())
-    documents = list(dict.fromkeys(overdue.order_by("id").values_list("document", flat=True)))
-    if documents:
+    """Documents whose pass lost its worker, or never got one."""
+    return _overdue(Pass, "document")
+
+
+def neglected_errands() -> list[int]:
+    return _overdue(Errand, "id")
+
+
+def _overdue(table: type[Pass | Errand], field: str) -> list[Any]:
+    overdue = table.objects.filter(state__in=IN_HAND, lease_ends__lt=timezone.now())
+    found = list(dict.fromkeys(overdue.order_by("id").values_list(field, flat=True)))
+    if found:
+        # So that a long queue is nudged once a lease, and not at every sweep.
         overdue.filter(state=PassState.QUEUED).update(lease_ends=lease_end())
-    return documents
+    return found

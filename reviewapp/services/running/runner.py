@@ -18,22 +18,10 @@ from reviewapp.queries.ledger import newest_event
 from reviewapp.services.running import applying, leases, tracing
 from reviewapp.services.running.asking import answers_to, follow_up_for
 from reviewapp.services.running.calls import in_parallel
+from reviewapp.services.running.faults import guarded
 from reviewapp.services.running.leases import Lease, LeaseLost
 from reviewapp.services.running.looking import take_look
 from reviewapp.services.running.material import Material
-
-log = logging.getLogger(__name__)
-
-# A pass that kills its worker must not do so for ever; one that is merely unlucky gets through.
-MOST_ATTEMPTS = 5
-OWN_FAULT = (
-    "Stet ran into a fault of its own during this pass. Your document and the replies are kept, "
-    "and no budget was used. Review again, and report the fault if it comes back."
-)
-_INTERRUPTED = (
-    f"This pass was interrupted {MOST_ATTEMPTS} times, so Stet gave it up. No budget was used. "
-    "Check that the server has memory and disk space to spare, then review again."
-)
 
 
 def work(document_id: UUID, through: int | None = None) -> None:
@@ -54,19 +42,9 @@ def finish(review_pass: Pass) -> Pass:
 
 
 def _run_or_give_up(lease: Lease) -> None:
-    review_pass = Pass.objects.select_related("document", "revision").get(pk=lease.pass_id)
-    if review_pass.attempts > MOST_ATTEMPTS:
-        applying.give_up(lease, review_pass, _INTERRUPTED)
-        return
-    try:
-        _run(lease, review_pass)
-    except (LeaseLost, OperationalError, InterfaceError):
-        raise  # With the database away, the lease runs out and the pass is taken up again.
-    except Exception as error:
-        # Where it happened, but not the message, which may quote the document.
-        where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("Pass %s failed with %s\n%s", review_pass.pk, type(error).__name__, where)
-        applying.give_up(lease, review_pass, OWN_FAULT)
+    review_pass = Pass.objects.select_related("document", "revision").get(pk=lease.job_id)
+    if error := guarded(review_pass, lambda: _run(lease, review_pass)):
+        applying.give_up(lease, review_pass, error)
 
 
 def _run(lease: Lease, review_pass: Pass) -> None:
