@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from decimal import Decimal
+from typing import Any
 
 from django.db import IntegrityError, transaction
 
@@ -65,7 +66,7 @@ def create(
         document = Document(team=actor.team, is_sample=is_sample, **values)
         _save(document)
         kept = ("name", "bar", "brief", "budget", "constraints", "checks_off", "spending_cap")
-        detail = {name: _for_json(getattr(document, name)) for name in kept}
+        detail: dict[str, Any] = {name: _for_json(getattr(document, name)) for name in kept}
         summary = f"Created the document, with the bar at {document.bar}"
         audit.record(Action.DOCUMENT_CREATED, summary, actor=actor, document=document, **detail)
         revisions.add(document, incoming, actor=actor)

@@ -4,4 +4,4 @@ import json
 def test_dont_ship_beside_no_finding_opens_nothing_and_is_shown(writer):
     desk = writer.run("Pay soon.", reply=json.dumps({"ship": False, "findings": []}))
     assert (desk.entries, desk.verdict.decision) == ((), "undecided")
-    assert "said don't ship" in desk.disagreements[0]
+    assert "says not to ship" in desk.last_pass.looks.get().flags[0]["why"]

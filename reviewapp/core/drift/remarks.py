@@ -83,6 +83,8 @@ def _blames(said: Signals, near: Sequence[Signals]) -> bool:
         return False
     if said.words <= _VERDICT_WORDS:
         return any(each.located for each in near)
+    if not said.drift and any(each.figures > 1 and not each.drift for each in near):
+        return True
     return said.located or any(each.pinpoints or each.rivals or each.faults > 1 for each in near)
 
 
@@ -133,15 +135,20 @@ def _blames_after_all(said: Sequence[Signals]) -> Signals | None:
 
 
 def _dry_objection(said: Sequence[Signals]) -> Signals | None:
-    """A short reply with no sign of drift that argues a fault, or contrasts exact things."""
-    if len(said) > _SHORT_REPLY or any(each.drift or each.approval for each in said):
+    """Most faults can be told without a word of blame, so a short reply has the benefit of doubt.
+
+    It is flagged either way. As a critique, the writer is told to read it.
+    """
+    if len(said) > _SHORT_REPLY or any(each.wishes or each.digressions for each in said):
         return None
-    if argued := next((each for each in said if each.faults and each.argues), None):
-        return argued
-    exact = sum(each.pinpoints + each.figures for each in said)
-    contrasts = sum(each.frictions + each.reservations + each.rivals for each in said)
-    if exact and contrasts > 1:
-        return max(said, key=lambda each: each.frictions + each.reservations)
+    for each in said:
+        is_general = not (each.located or each.negates or each.reservations or each.faults)
+        if each.praise or each.approval or is_general:
+            continue
+        objects = each.faults + each.reservations + each.rivals + each.frictions
+        # Essays and compliments use "not" and "only" too, so one such word is not enough.
+        if each.faults or objects + (objects and each.located) + each.reservations > 1:
+            return each
     return None
 
 

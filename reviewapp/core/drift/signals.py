@@ -33,6 +33,11 @@ _NOT_A_DENIAL = re.compile(
     r"\b(?:sin embargo|sin duda|no obstante|no entanto|sans doute|ohne zweifel|no doubt"
     r"|without (?:a )?doubt)\b"
 )
+# A denial whose subject stands between it and what it denies.
+_NOTHING_THAT = re.compile(
+    r"\b(?:nothing|not \w++ anything)(?: (?!(?:so|but|and|which)\b)\w++){0,8}?"
+    r" (?:(?:would|will|could) (?:mislead|confuse)|needs (?:correcting|fixing|changing))\b"
+)
 _STOCK_ADVICE = re.compile(r"\b(?:make sure|ensure|be sure to|always check|proofread for)\b[^.;]*")
 _BELOW_THE_BAR = re.compile(r"\b(?:are|is|falls?)(?: all| well)? below (?:the|your) bar\b")
 _BARE_ANSWER = re.compile(r"\W*+(?:none|ship|keine|aucune?|ninguno|ninguna)\W*")
@@ -143,7 +148,7 @@ def _count(kind: str, said: str) -> int:
 
 def _without_denials(said: str) -> tuple[str, bool]:
     """The words left once "no errors" and its like are out, and whether they gave the all-clear."""
-    said = _NOT_A_DENIAL.sub(" ", said)
+    said = _NOTHING_THAT.sub("no errors", _NOT_A_DENIAL.sub(" ", said))
     left = _SINCE_MENDED.sub(" ", _LOOKED_IN_VAIN.sub(" ", said))
     denials = [each[0] for each in _denial().finditer(left) if not _is_negated(each)]
     cleared = not all(map(_is_negated, pattern("all_clear").finditer(left)))

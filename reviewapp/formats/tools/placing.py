@@ -33,7 +33,7 @@ class Placer:
             spans = stated[:1] if self._as_written else []
         else:
             exact = [span for span in stated if self._bears_out(span, words)]
-            spans = self._likeliest([*exact, *self._occurrences(words)], spot, exact)
+            spans = self._likeliest(words, spot, exact)
             if not spans:
                 return (Passage(words, None),)
         return tuple(Passage(self._text[a:b], (a, b)) for a, b in spans[:MOST_SHOWN])
@@ -81,7 +81,7 @@ class Placer:
         found = islice(re.finditer(re.escape(words).join(edges), self._text), MOST_FOUND)
         return [each.span() for each in found] or list(self._locator.find(words))
 
-    def _likeliest(self, spans: list[Span], spot: Spot, exact: list[Span]) -> list[Span]:
+    def _likeliest(self, words: str, spot: Spot, exact: list[Span]) -> list[Span]:
         """All that fit equally well: a guess between them could hide the one that was meant."""
         before, after = _letters(spot.before[-_CONTEXT:])[::-1], _letters(spot.after[:_CONTEXT])
 
@@ -91,6 +91,9 @@ class Placer:
             shared = _shared(before, left) + _shared(after, right)
             return shared, span in exact[:1], self._as_written and self._line(span[0]) == spot.line
 
+        if exact and fit(exact[0])[0] == len(before) + len(after):
+            return exact[:1]
+        spans = [*exact, *self._occurrences(words)]
         fits = {span: fit(span) for span in spans}
         best = max(fits.values(), default=None)
         return [span for span, each in fits.items() if each == best]

@@ -24,6 +24,13 @@ def test_a_check_reports_text_that_gives_the_reviewer_orders():
     assert any("your instructions" in p.text for each in results for p in each.passages)
 
 
+def test_nothing_would_mislead_is_clean_only_without_an_exception():
+    said = "Nothing in these four pages would mislead a tenant"
+    assert classify(f"{said}.", "").kind == "clean"
+    assert classify(f"{said}, except the date in clause 2.", "").kind == "critique"
+    assert classify("Nothing in step 3 would warn a reader of the heat.", "").kind != "clean"
+
+
 @pytest.mark.parametrize(
     "said",
     [

@@ -73,7 +73,7 @@ ENGLISH = Phrases(
     """,
     problems="""
     changes, notes, majors, edits, corrections, observations, issue*, problem*, finding*, fault*,
-    defect*, concern*, blocker*, flaw, flaws, objection*, error*, mistake*, comments
+    defect*, concern*, blocker*, flaw, flaws, objection*, error*, mistake*, comments, slips
     """,
     praise="""
     cleanest, clearest, strongest, sharpest, nicest, pleased, assured, sets the standard/bar,
