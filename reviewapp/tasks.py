@@ -6,15 +6,17 @@ A message is only a nudge. The pass's row is the truth, and the sweeper repeats 
 import logging
 import threading
 import time
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from queue import SimpleQueue
 from uuid import UUID
 
-from celery import Celery
+from celery import Celery, Task
 from django.conf import settings
 from django.db import connection, transaction
 from kombu.exceptions import OperationalError as BrokerAway
 
+from reviewapp.services.errands import runner as errands
 from reviewapp.services.running import leases, runner
 
 log = logging.getLogger(__name__)
@@ -42,22 +44,34 @@ def work(document_id: str) -> None:
         connection.close()
 
 
+@celery.task(name="stet.errand")
+def run_errand(errand_id: str) -> None:
+    try:
+        errands.work(int(errand_id))
+    finally:
+        connection.close()
+
+
 def enqueue(document_id: UUID) -> None:
     """Have the document's queued passes run, once the present transaction is committed."""
-    transaction.on_commit(lambda: _nudge(str(document_id)))
+    transaction.on_commit(lambda: _nudge(work, document_id))
+
+
+def enqueue_errand(errand_id: int) -> None:
+    transaction.on_commit(lambda: _nudge(run_errand, errand_id))
 
 
 def start_sweeper() -> None:
     threading.Thread(target=_sweep, name="sweeper", daemon=True).start()
 
 
-def _nudge(document_id: str) -> None:
+def _nudge(task: "Task[[str], None]", key: UUID | int) -> None:
     if not settings.REDIS_URL:
         with _starting:
-            _own_queue().put(document_id)
+            _own_queue().put(partial(task.run, str(key)))
         return
     try:
-        work.delay(document_id)
+        task.delay(str(key))
     except BrokerAway:
         log.warning("Redis can't be reached. The pass is saved, and starts when Redis is back.")
 
@@ -66,17 +80,17 @@ _starting = threading.Lock()
 
 
 @cache
-def _own_queue() -> SimpleQueue[str]:
-    queue: SimpleQueue[str] = SimpleQueue()
+def _own_queue() -> SimpleQueue[Callable[[], None]]:
+    queue: SimpleQueue[Callable[[], None]] = SimpleQueue()
     for _ in range(WORKER_THREADS):
         threading.Thread(target=_serve, args=(queue,), name="worker", daemon=True).start()
     return queue
 
 
-def _serve(queue: SimpleQueue[str]) -> None:
+def _serve(queue: SimpleQueue[Callable[[], None]]) -> None:
     while True:
         try:
-            work.run(queue.get())
+            queue.get()()
         except Exception as error:
             log.error("A pass was interrupted by %s. It will resume.", type(error).__name__)
 
@@ -85,7 +99,9 @@ def _sweep() -> None:
     while True:
         try:
             for document_id in leases.neglected():
-                _nudge(str(document_id))
+                _nudge(work, document_id)
+            for errand_id in leases.neglected_errands():
+                _nudge(run_errand, errand_id)
         except Exception as error:
             log.warning("Could not look for interrupted passes: %s", type(error).__name__)
         finally:

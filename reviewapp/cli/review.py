@@ -56,7 +56,7 @@ def review(
     from reviewapp.queries.result import result
     from reviewapp.services import documents, passes, submitting
     from reviewapp.services.revisions import Incoming
-    from reviewapp.services.running import runner
+    from reviewapp.services.running import faults, runner
 
     incoming = Incoming.of_file(content, Path(file).name)
     settings = documents.Settings(
@@ -83,7 +83,7 @@ def review(
     click.echo(json.dumps(result(after), indent=2) if form == "json" else as_text(after))
     if finished.error:
         click.echo(finished.error, err=True)
-    return Exit.OWN_FAULT if finished.error == runner.OWN_FAULT else Exit.of(after.verdict.decision)
+    return Exit.OWN_FAULT if finished.error == faults.OWN_FAULT else Exit.of(after.verdict.decision)
 
 
 def _brief(path: str) -> str:

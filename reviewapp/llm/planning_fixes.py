@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from reviewapp.core.alignment import Alignment, Edit
 from reviewapp.core.claims import Span
@@ -66,7 +66,7 @@ def _fitted(planner: Planner, edits: Sequence[_Edited], tied: Sequence[int]) -> 
     excerpts, text = planner.excerpts, planner.text
     changes = [_trimmed(each.before, text[slice(*each.span)]) for each in edits]
     spans = [span for each in edits for span in (each.span, *each.left)]
-    near = {number for span in spans for number in excerpts.within(span, around=1)}
+    near = _surroundings(planner, edits)
     outline = excerpts.contents(min(planner.room, PART) // 5)
     edited = sum(estimate_tokens(change.before + change.after) for change in changes)
     spare = planner.room - excerpts.size({*near, *tied}) - edited - estimate_tokens(outline)
@@ -80,6 +80,26 @@ def _fitted(planner: Planner, edits: Sequence[_Edited], tied: Sequence[int]) -> 
     prompt = prompting.fixes_only(shown, planner.terms, planner.checks_in(spans), changes, outline)
     task = Task(Reach.EDITS, prompt, note=_NOTE, smaller=lambda: _halves(planner, edits, tied))
     return (task.tokens > planner.longest_prompt and task.smaller()) or [task]
+
+
+def _surroundings(planner: Planner, edits: Sequence[_Edited]) -> set[int]:
+    """A sentence on each side of each edit. Where small edits are so many that this would be most
+    of the text, the sentence that a word or two changed in is their surroundings."""
+    excerpts = planner.excerpts
+
+    def around(edit: _Edited, by: int) -> list[int]:
+        return [n for span in (edit.span, *edit.left) for n in excerpts.within(span, around=by)]
+
+    def is_slight(edit: _Edited) -> bool:
+        before, after = edit.before.split(), planner.text[slice(*edit.span)].split()
+        return (
+            bool(before and after) and 0 < Levenshtein.distance(before, after, score_cutoff=2) < 3
+        )
+
+    wide = {number for edit in edits for number in around(edit, 1)}
+    if excerpts.size(wide) <= planner.size // 2:
+        return wide
+    return {number for edit in edits for number in around(edit, 0 if is_slight(edit) else 1)}
 
 
 def _halves(planner: Planner, edits: Sequence[_Edited], tied: Sequence[int]) -> list[Task]:

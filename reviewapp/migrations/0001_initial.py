@@ -364,11 +364,6 @@ class Migration(migrations.Migration):
                 ("brief", models.TextField(blank=True)),
                 ("constraints", models.JSONField(default=dict)),
                 ("checks_off", models.JSONField(default=list)),
-                ("number", models.PositiveIntegerField()),
-                ("kind", models.CharField(default="full", max_length=16)),
-                ("run_checks", models.BooleanField(default=True)),
-                ("reason", models.TextField(blank=True)),
-                ("request_key", models.CharField(blank=True, max_length=64)),
                 (
                     "state",
                     models.CharField(
@@ -386,14 +381,19 @@ class Migration(migrations.Migration):
                 ),
                 ("progress", models.TextField(blank=True)),
                 ("error", models.TextField(blank=True)),
-                ("applied", models.BooleanField(default=False)),
-                ("last_event", models.PositiveBigIntegerField(default=0)),
                 ("notice", models.TextField(blank=True)),
                 ("lease", models.CharField(blank=True, max_length=32)),
                 ("lease_ends", models.DateTimeField(null=True)),
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("finished", models.DateTimeField(null=True)),
+                ("number", models.PositiveIntegerField()),
+                ("kind", models.CharField(default="full", max_length=16)),
+                ("run_checks", models.BooleanField(default=True)),
+                ("reason", models.TextField(blank=True)),
+                ("request_key", models.CharField(blank=True, max_length=64)),
+                ("applied", models.BooleanField(default=False)),
+                ("last_event", models.PositiveBigIntegerField(default=0)),
                 (
                     "base",
                     models.ForeignKey(
@@ -528,8 +528,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("purpose", models.CharField(max_length=32)),
-                ("prompt_hash", models.CharField(max_length=64)),
                 ("prompt", models.TextField()),
                 ("reply", models.TextField()),
                 ("cut_off", models.BooleanField(default=False)),
@@ -537,6 +535,8 @@ class Migration(migrations.Migration):
                 ("completion_tokens", models.PositiveIntegerField(null=True)),
                 ("cost", models.DecimalField(decimal_places=8, max_digits=14, null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                ("purpose", models.CharField(max_length=32)),
+                ("prompt_hash", models.CharField(max_length=64)),
                 (
                     "look",
                     models.ForeignKey(
@@ -652,6 +652,101 @@ class Migration(migrations.Migration):
                 related_name="passes",
                 to="reviewapp.revision",
             ),
+        ),
+        migrations.CreateModel(
+            name="Errand",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bar", models.CharField(default="major", max_length=16)),
+                ("scope", models.TextField(blank=True)),
+                ("brief", models.TextField(blank=True)),
+                ("constraints", models.JSONField(default=dict)),
+                ("checks_off", models.JSONField(default=list)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        max_length=16,
+                    ),
+                ),
+                ("progress", models.TextField(blank=True)),
+                ("error", models.TextField(blank=True)),
+                ("notice", models.TextField(blank=True)),
+                ("lease", models.CharField(blank=True, max_length=32)),
+                ("lease_ends", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("finished", models.DateTimeField(null=True)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("fixes", "Suggested fixes"),
+                            ("refine", "Refine"),
+                            ("debate", "Debate"),
+                            ("challenge", "Challenge"),
+                            ("control", "Control run"),
+                            ("calibration", "Test of the reviewer"),
+                            ("probe", "The 11/10 probe"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("roles", models.JSONField()),
+                ("given", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
+                ("awaited", models.JSONField(default=dict)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="errands",
+                        to="reviewapp.document",
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="errands",
+                        to="reviewapp.finding",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewapp.member",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewapp.revision",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+            },
         ),
         migrations.CreateModel(
             name="Sighting",
@@ -846,6 +941,41 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="ErrandCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("prompt", models.TextField()),
+                ("reply", models.TextField()),
+                ("cut_off", models.BooleanField(default=False)),
+                ("prompt_tokens", models.PositiveIntegerField(null=True)),
+                ("completion_tokens", models.PositiveIntegerField(null=True)),
+                ("cost", models.DecimalField(decimal_places=8, max_digits=14, null=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("step", models.CharField(max_length=200)),
+                ("reviewer", models.CharField(max_length=200)),
+                ("is_pasted", models.BooleanField(default=False)),
+                (
+                    "errand",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="calls",
+                        to="reviewapp.errand",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("errand", "step"), name="errand_step")
+                ],
+            },
+        ),
         migrations.AddConstraint(
             model_name="finding",
             constraint=models.UniqueConstraint(
@@ -869,6 +999,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="pass",
             constraint=models.UniqueConstraint(fields=("document", "number"), name="pass_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="errand",
+            constraint=models.UniqueConstraint(fields=("document", "number"), name="errand_number"),
         ),
         migrations.AddConstraint(
             model_name="reviewer",

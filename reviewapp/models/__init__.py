@@ -1,8 +1,10 @@
 from reviewapp.models.audit import Action, AuditEvent
 from reviewapp.models.comments import Comment
 from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
+from reviewapp.models.errands import Errand, ErrandCall, ErrandKind
 from reviewapp.models.findings import Finding, FindingEvent, Placement, Sighting
-from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, PassState, Purpose
+from reviewapp.models.jobs import PassState
+from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, Purpose
 from reviewapp.models.reviewers import Reviewer
 from reviewapp.models.teams import Member, Role, Team, User
 
@@ -12,6 +14,9 @@ __all__ = [
     "Call",
     "Comment",
     "Document",
+    "Errand",
+    "ErrandCall",
+    "ErrandKind",
     "Finding",
     "FindingEvent",
     "FollowUp",

@@ -27,6 +27,10 @@ class UnderTerms(models.Model):
         constraints = Constraints.from_json(self.constraints)
         return Terms(Severity(self.bar), self.scope, self.brief, constraints)
 
+    def take_terms(self, other: "UnderTerms") -> None:
+        for field in UnderTerms._meta.fields:
+            setattr(self, field.name, getattr(other, field.name))
+
 
 class Document(UnderTerms):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)

@@ -18,6 +18,8 @@ SEALED = {
     "since other actor_id undoes_id",
     "signoff": "document_id revision_id signer_id decision override report",
     "comment": "finding_id added_by_id author text",
+    "errand": "document_id number revision_id kind requested_by_id state given result",
+    "errandcall": "errand_id step reviewer prompt reply cut_off",
     "grant": "document_id cause looks_used",
 }
 

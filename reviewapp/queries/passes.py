@@ -26,7 +26,8 @@ def reader_of(looks: Iterable[Look]) -> Reader:
 
 
 def records(passes: Iterable[Pass]) -> list[PassRecord]:
-    return [_record(each) for each in passes if each.applied]
+    """Those that count. A review of a wrong upload is no look at the document."""
+    return [_record(each) for each in passes if each.applied and not each.revision.is_withdrawn]
 
 
 def _record(review_pass: Pass) -> PassRecord:

@@ -2,12 +2,12 @@
 
 from reviewapp.core import limits
 from reviewapp.core.drift import Judgement, classify
-from reviewapp.core.errors import Refused
+from reviewapp.core.errors import Refused, Stale
 from reviewapp.core.grounding import Locator
 from reviewapp.core.hashing import sha256
 from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import Flag
-from reviewapp.llm.prompting import is_own_prompt
+from reviewapp.llm.composing import is_own_prompt
 from reviewapp.models import Action, Call, Look, LookKind, Member, Pass, PassState, Purpose, Role
 from reviewapp.queries.desk import desk
 from reviewapp.services import access, audit, passes
@@ -30,11 +30,15 @@ def prompt_for(review_pass: Pass) -> str:
     return Material(review_pass).whole_prompt().as_text()
 
 
-def take_reply(review_pass: Pass, reply: str, *, actor: Member) -> Pass:
-    """Store the reply. The pass is queued once every pasted look has one."""
+def take_reply(review_pass: Pass, reply: str, *, actor: Member, may_ask: bool = False) -> Pass:
+    """Store the reply. The pass is queued once every pasted look has one.
+
+    With `may_ask`, a person is there to say whether a reply that was used before is meant.
+    """
     access.require(actor, Role.EDITOR, review_pass.document)
     reply = checked_reply(reply)
-    _check_document(classify(reply, review_pass.revision.text), review_pass)
+    judged = classify(reply, review_pass.revision.text)
+    _check_document(judged, review_pass)
     prompt = prompt_for(review_pass)
     with changing(review_pass.document, actor) as locked:
         current = locked.passes.get(pk=review_pass.pk)
@@ -45,6 +49,12 @@ def take_reply(review_pass: Pass, reply: str, *, actor: Member) -> Pass:
             raise Refused(
                 f"Pass {current.number} is no longer waiting for a reply. Start another review; "
                 "if the text is the same, you can paste this reply there."
+            )
+        used = Call.objects.filter(review_pass__document=locked, reply=reply)
+        if may_ask and judged.kept and (same := used.filter(review_pass__applied=True).first()):
+            raise Stale(
+                f"This is word for word the reply from pass {same.review_pass.number}. Copy the "
+                "answer to the new prompt, from a new chat. Nothing was spent."
             )
         call = Call.objects.create(
             review_pass=current,

@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from reviewapp.core.errors import Refused
 from reviewapp.llm import client, prompting
 from reviewapp.llm.values import Endpoint, ModelFailed
-from reviewapp.models import Action, Look, LookKind, Member, Reviewer, Role
+from reviewapp.models import Action, Document, Look, LookKind, Member, Reviewer, Role
 from reviewapp.services import access, audit
 from reviewapp.services.changing import typed
 
@@ -68,6 +68,20 @@ def try_connection(setup: Setup, *, actor: Member, reviewer: Reviewer | None = N
         client.complete(reached, prompting.connection_test(), max_tokens=64)
     except ModelFailed as failure:
         raise Refused(str(failure)) from None
+
+
+def chosen(name: str, document: Document, actor: Member) -> Look:
+    """The way to the reviewer of this name, as a look that is not yet saved."""
+    name = typed(name, "reviewer's name", 200)
+    if name == LookKind.PASTE:
+        return Look(kind=LookKind.PASTE, name=name)
+    if saved := document.team.reviewers.filter(name=name).first():
+        route = {"model": saved.model, "api_base": saved.api_base}
+        return Look(kind=LookKind.MODEL, name=name, reviewer=saved, **route)
+    # Any other model would spend the server's own keys, which are the owner's.
+    if not name or name in LookKind.values or not actor.owns_installation:
+        raise Refused(f"There is no model called “{name}”. Choose one that is set up.")
+    return Look(kind=LookKind.MODEL, name=name, model=name)
 
 
 def endpoint(look: Look) -> Endpoint:

@@ -3,7 +3,7 @@
 from reviewapp.core.errors import NeedsReason, Refused, Stale
 from reviewapp.core.verdict import Decision
 from reviewapp.models import Action, Document, Member, Role, SignOff
-from reviewapp.models.passes import IN_HAND
+from reviewapp.models.jobs import IN_HAND
 from reviewapp.queries.desk import desk
 from reviewapp.queries.report import report
 from reviewapp.services import audit

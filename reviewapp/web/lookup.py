@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from reviewapp.models import Document, Member, Pass
+from reviewapp.models import Document, Errand, Member, Pass
 
 
 def member(request: HttpRequest) -> Member:
@@ -25,3 +25,8 @@ def document(request: HttpRequest, pk: UUID) -> tuple[Member, Document]:
 def review_pass(request: HttpRequest, pk: UUID, number: int) -> tuple[Member, Pass]:
     actor, found = document(request, pk)
     return actor, get_object_or_404(found.passes, number=number)
+
+
+def errand(request: HttpRequest, pk: UUID, number: int, **wanted: str) -> tuple[Member, Errand]:
+    actor, found = document(request, pk)
+    return actor, get_object_or_404(found.errands, number=number, **wanted)

@@ -28,9 +28,11 @@ def exchange(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
         shown = {**context, "prompt": paste.prompt_for(waiting)}
         return document_page(request, "review/paste.html", desk(waiting.document), shown)
     try:
-        taken = paste.take_reply(waiting, _posted_reply(request), actor=actor)
+        reply, may_ask = _posted_reply(request), not forms.insists(request)
+        taken = paste.take_reply(waiting, reply, actor=actor, may_ask=may_ask)
     except Refused as refusal:
-        return forms.refused(request, refusal, "review/reply_form.html", context)
+        form = "review/reply_form.html"
+        return forms.refused(request, refusal, form, context, anyway="Use it anyway")
     tasks.enqueue(pk)
     return forms.go_to(request, pass_url(taken))
 

@@ -9,7 +9,8 @@ from reviewapp.core.coverage import Terms
 from reviewapp.core.lineage.questions import Change, IsItFixed, IsItTheSame, WasItTrueBefore
 from reviewapp.core.vocabulary import Severity
 from reviewapp.llm import schemas
-from reviewapp.llm.prompting import fixes_only, follow_up, fresh_look, is_own_prompt
+from reviewapp.llm.composing import is_own_prompt
+from reviewapp.llm.prompting import fixes_only, follow_up, fresh_look
 
 TEXT = "Doors open at nine. Tickets cost $5 or ${price}."
 TERMS = Terms(Severity.MAJOR)

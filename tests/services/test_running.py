@@ -11,7 +11,7 @@ from reviewapp.models import Pass, PassState
 from reviewapp.queries.desk import desk_after
 from reviewapp.services import passes, paste, revisions
 from reviewapp.services.revisions import Incoming
-from reviewapp.services.running import applying, leases, runner
+from reviewapp.services.running import applying, faults, leases, runner
 from tests.support.writer import Writer, about, reply
 
 FIRST = "Ask for a refund within 30 days. We pay it by cheque.\n"
@@ -131,7 +131,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(writer):
 
 def test_a_pass_that_keeps_killing_its_worker_is_given_up(writer):
     queued = writer.submit(FIRST, by=["checks"])
-    for _ in range(runner.MOST_ATTEMPTS):
+    for _ in range(faults.MOST_ATTEMPTS):
         assert leases.claim(queued.document_id)
         expire_leases()
     assert "interrupted" in runner.finish(queued).error
@@ -143,7 +143,7 @@ def test_stets_own_fault_fails_the_pass_and_logs_no_text(writer, monkeypatch, ca
 
     monkeypatch.setattr(runner, "trace", broken)
     desk = writer.review(FIRST)
-    assert (desk.last_pass.error, desk.verdict.decision) == (runner.OWN_FAULT, Decision.UNDECIDED)
+    assert (desk.last_pass.error, desk.verdict.decision) == (faults.OWN_FAULT, Decision.UNDECIDED)
     assert "ValueError" in caplog.text
     assert "refund" not in caplog.text
 

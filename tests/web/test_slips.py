@@ -8,7 +8,7 @@ from reviewapp.core.verdict import Decision
 from reviewapp.core.vocabulary import Status
 from reviewapp.services import withdrawing
 from reviewapp.services.running import runner
-from tests.support.writer import about
+from tests.support.writer import about, reply
 
 POLICY = """# Van hire
 
@@ -96,3 +96,13 @@ def test_withdrawing_the_only_revision_puts_the_document_away(writer, web):
     with pytest.raises(Refused, match="was withdrawn"):
         withdrawing.withdraw(document, actor=writer.member, seen=1)
     assert writer.review(MENU).document != document
+
+
+def test_the_last_reply_pasted_again_is_asked_about(writer, web):
+    old = reply(about("within 30 days"), about("over 21"))
+    writer.run(POLICY, reply=old)
+    writer.submit(REVISED, by=["paste"])
+    url = reverse("paste", args=[writer.document.pk, 2])
+    assert "word for word the reply from pass 1" in web.post(url, {"reply": old}).text
+    assert writer.desk.pending.state == "waiting"
+    assert web.post(url, {"reply": old, "anyway": "1"}).status_code == 302

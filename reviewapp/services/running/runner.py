@@ -1,13 +1,9 @@
 """A pass from its claim to its end."""
 
-import logging
 import time
-import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from uuid import UUID
-
-from django.db import InterfaceError, OperationalError
 
 from reviewapp.core.lineage.questions import Answer
 from reviewapp.core.lineage.trace import trace

@@ -1,0 +1,64 @@
+"""What passes and errands share: each row is the truth about its own job."""
+
+from decimal import Decimal
+from typing import Any
+
+from django.db import models
+
+from reviewapp.core.cost import Cost
+
+
+class PassState(models.TextChoices):
+    WAITING = "waiting"  # For a pasted reply.
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+IN_HAND = (PassState.QUEUED, PassState.RUNNING)
+UNFINISHED = (PassState.WAITING, *IN_HAND)
+
+
+class Job(models.Model):
+    state = models.CharField(max_length=16, choices=PassState, db_index=True)
+    progress = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    notice = models.TextField(blank=True)
+
+    lease = models.CharField(max_length=32, blank=True)
+    lease_ends = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in UNFINISHED
+
+
+class Exchange(models.Model):
+    """A prompt and its raw reply, saved as it returns so that a rerun pays nothing twice."""
+
+    prompt = models.TextField()
+    reply = models.TextField()
+    cut_off = models.BooleanField(default=False)
+    prompt_tokens = models.PositiveIntegerField(null=True)
+    completion_tokens = models.PositiveIntegerField(null=True)
+    cost = models.DecimalField(max_digits=14, decimal_places=8, null=True)  # US dollars
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+def total_cost(calls: models.QuerySet[Any]) -> Cost:
+    totals = calls.aggregate(
+        calls=models.Count("id"), priced=models.Count("cost"), known=models.Sum("cost")
+    )
+    return Cost(totals["calls"], totals["calls"] - totals["priced"], totals["known"] or Decimal(0))
