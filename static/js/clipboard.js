@@ -1,0 +1,56 @@
+// Text pasted from Word or Google Docs keeps its headings, numbers and tables. The browser pastes
+// the plain text first, so that is what stays if anything fails, and what Undo brings back.
+
+document.addEventListener("paste", async ({ target: box, clipboardData }) => {
+  if (!box.matches?.("textarea[data-clipboard]")) return;
+  const note = box.form.querySelector("[data-clipboard-note]");
+  note.textContent = "";
+  const html = clipboardData.getData("text/html");
+  if (!html) return;
+  const plain = clipboardData.getData("text/plain").replace(/\r\n?/g, "\n");
+  const before = box.value.slice(0, box.selectionStart);
+  const after = box.value.slice(box.selectionEnd);
+  const { text, notes } = await read(box, html, plain);
+  // Whatever was typed in the meantime is not to be overwritten.
+  if (!text || box.value !== before + plain + after) return;
+  if (text.trim() !== plain.trim()) {
+    replace(box, before.length, before.length + plain.length, fitted(text.trimEnd(), before, after));
+    notes.unshift("Pasted with its structure. Undo gives the plain text.");
+  }
+  note.textContent = notes.join(" ");
+});
+
+async function read(box, html, plain) {
+  const body = new FormData();
+  body.set("html", html);
+  body.set("plain", plain);
+  const token = document.cookie.match(/(?:^|; )stet_csrf=([^;]+)/)?.[1];
+  body.set("csrfmiddlewaretoken", token ?? box.form.elements.csrfmiddlewaretoken?.value);
+  try {
+    const response = await fetch(box.dataset.clipboard, { method: "POST", body });
+    return await response.json();
+  } catch {
+    return {};
+  }
+}
+
+// A heading or a table needs lines of its own. A few words go into the sentence as they are.
+function fitted(text, before, after) {
+  if (!/\n|^[#|]/.test(text)) return text;
+  const gap = (edge) => (edge ? "\n\n".slice(edge.match(/^\n{0,2}/)[0].length) : "");
+  return gap([...before.slice(-2)].reverse().join("")) + text + gap(after);
+}
+
+function replace(box, start, end, text) {
+  const focused = document.activeElement;
+  box.focus({ preventScroll: true });
+  box.setSelectionRange(start, end);
+  // Only these commands leave a step to undo. The first inserts a long text in one piece,
+  // and the second is for browsers that refuse it in a text box.
+  const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  const done =
+    (!text.endsWith("\n") && document.execCommand("insertHTML", false, escaped)) ||
+    document.execCommand("insertText", false, text);
+  if (!done) box.setRangeText(text, start, end, "end");
+  focused?.focus({ preventScroll: true });
+}
