@@ -97,7 +97,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def compare(name: str, ours: Callable[[], object], bare: Callable[[], object]) -> bool:
     rounds = [(seconds(ours), seconds(bare)) for _ in range(_ROUNDS)]
-    own, base = map(min, zip(*rounds, strict=True))
+    own, base = min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
     print(f"{name:14} {own:5.2f} s, bare {base:5.2f} s: {own / base:.1f} times (limit {LIMIT})")
     return own / base <= LIMIT
 

@@ -53,7 +53,8 @@ _OPEN_NAMESPACES = " ".join(
     f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
     for prefix, name in {
         **{name: name for name in ("office", "text", "style", "table")},
-        **{"draw": "drawing", "fo": "xsl-fo-compatible"},
+        "draw": "drawing",
+        "fo": "xsl-fo-compatible",
     }.items()
 )
 

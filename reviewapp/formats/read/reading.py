@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 # Stored with each revision. Raise it whenever the same bytes would read as different text.
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from lxml import etree
-
 from reviewapp.formats.read.blocks import (
     BULLET,
     Block,
     Cell,
     Footnote,
     Inline,
+    Paragraph,
     Table,
     block_of,
     label_of,
@@ -20,7 +19,7 @@ from reviewapp.formats.read.blocks import (
 from reviewapp.formats.read.html import unseen
 from reviewapp.formats.read.html.lists import Lists, OpenList
 from reviewapp.formats.read.html.notes import Notes
-from reviewapp.formats.read.html.parsing import text_boxes, words
+from reviewapp.formats.read.html.parsing import pictured_text, text_boxes, words
 from reviewapp.formats.read.html.styles import Styles, classes
 from reviewapp.formats.read.numerals import whole
 from reviewapp.formats.read.omissions import Omitted
@@ -92,7 +91,7 @@ class Body:
     def _children(self, parent: Element, context: _Context, flow: _Flow) -> None:
         self._text(parent.text, context, flow)
         for node in parent:
-            if node.tag is etree.Comment:
+            if not isinstance(node.tag, str):
                 flow.boxes += [block for box in text_boxes(node) for block in self._story(box)]
             elif (note := self._notes.cited.pop(node, None)) is not None:
                 flow.content.append(Footnote(self._story(note)))
@@ -108,6 +107,9 @@ class Body:
 
     def _element(self, node: Element, context: _Context, flow: _Flow) -> None:
         style = self._styles.of(node)
+        if boxed := pictured_text(node):
+            flow.boxes.append(Paragraph((boxed,)))
+            return
         if unseen.is_left_out(node, style, self.omitted):
             return
         if node.tag == "sup" or style.get("vertical-align") == "super":
@@ -161,6 +163,8 @@ class Body:
                 until = len(rows) + whole(cell.get("rowspan"), 1)
                 covered_until |= dict.fromkeys(range(len(cells), len(cells) + span), until)
                 cells += [self._story(cell), *[()] * (span - 1)]
+            while covered_until.get(len(cells), 0) > len(rows):
+                cells.append(())
             rows.append(tuple(cells))
         flow.end_paragraph(0)
         flow.blocks.append(Table(tuple(rows)))
@@ -169,7 +173,7 @@ class Body:
         """Rows or cells. Anything else goes before the table, as it does in a browser."""
         self._text(parent.text, _Context(), flow)
         for node in parent:
-            if node.tag is etree.Comment:
+            if not isinstance(node.tag, str):
                 pass
             elif node.tag not in tags and next(node.iter(*tags), None) is None:
                 self._element(node, _Context(), flow)
@@ -197,8 +201,9 @@ def _is_layout(table: Element) -> bool:
 
 def _word_label(node: Element) -> str:
     label = words(node)
-    # A letter in a symbol font is a bullet.
-    return BULLET if len(label) == 1 and not (label.isascii() and label != "v") else label_of(label)
+    fonts = "".join(span.get("style", "") for span in (node, *node.iterancestors("span"))).lower()
+    is_symbol = len(label) == 1 and ("wingdings" in fonts or "symbol" in fonts)
+    return BULLET if is_symbol else label_of(label)
 
 
 def _take_padded_label(flow: _Flow) -> None:

@@ -28,9 +28,10 @@ _SUPERSETS = {
 }
 # Word's conditions are not HTML, and the parser would drop text that follows a closed page.
 _IGNORED = re.compile(
-    r"<!\[(?:if [^\]<>]{0,60}|endif)\]>|</(?:body|html)\s{0,9}>|<\?xml[^<>]{0,200}>|\0", re.I
+    r"<!\[(?:if [^\]<>]{0,60}|endif)\]>|</(?:body|html)\s{0,9}>|<\?xml[^<>]{0,200}>", re.I
 )
 _EMPTY_RAW_TEXT = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]{0,300}/>", re.I)
+_BOX_PICTURE = "Text Box:"
 _SHAPE_OPENING = "[if gte vml 1]>"
 
 
@@ -50,7 +51,7 @@ def declared_encoding(data: bytes) -> str | None:
 def parse(source: str) -> Element:
     # Pictures written into the page are longer than the parser's usual limit.
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True, remove_pis=True)
-    source = _EMPTY_RAW_TEXT.sub("", _IGNORED.sub("", source))
+    source = _EMPTY_RAW_TEXT.sub("", _IGNORED.sub("", source)).replace("\0", "\ufffd")
     try:
         root: Element | None = etree.fromstring(source.encode("utf-8", "replace") or b" ", parser)
     except etree.XMLSyntaxError as error:
@@ -70,6 +71,17 @@ def text_boxes(comment: Element) -> list[Element]:
         return []
     shapes = parse(source.removeprefix(_SHAPE_OPENING)).iter()
     return [node for node in shapes if node.tag in ("v:textbox", "textbox")]
+
+
+def pictured_text(node: Element) -> str:
+    """A "filtered" page has only the picture of a text box, described by the box's words."""
+    if (
+        node.tag != "img"
+        or node.get("v:shapes")
+        or not node.get("alt", "").startswith(_BOX_PICTURE)
+    ):
+        return ""
+    return node.get("alt", "").removeprefix(_BOX_PICTURE)
 
 
 def words(node: Element) -> str:
