@@ -1,0 +1,172 @@
+"""A revision's text as `content` blocks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from reviewapp.formats.word.content import (
+    Block,
+    Content,
+    Heading,
+    Inline,
+    Item,
+    Note,
+    Paragraph,
+    Table,
+    Text,
+)
+
+_CITATION = re.compile(r"\[\^([^\]\s]{1,20})\]")
+_DEFINITION = re.compile(_CITATION.pattern + r":[ \t]*")
+_BREAK_TAG = re.compile(r"<br ?/?>")
+
+
+def blocks(text: str, *, is_markdown: bool = True) -> list[Block]:
+    if is_markdown:
+        return _Reader(text).blocks()
+    paragraphs = (each.strip("\n") for each in re.split(r"\n[ \t]*\n", text))
+    return [Paragraph((Text(each),)) for each in paragraphs if each.strip()]
+
+
+def _definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    def line(number: int) -> str:
+        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+    found = None if state.is_code_block(start) else _DEFINITION.match(line(start))
+    if found and not silent:
+        last = start + 1
+        while last < end and not state.isEmpty(last) and state.sCount[last] > state.sCount[start]:
+            last += 1
+        token = state.push("definition", "", 0)
+        token.info = found[1]
+        token.content = " ".join(map(line, range(start, last)))[found.end() :]
+        state.line = last
+    return bool(found)
+
+
+def _citation(state: StateInline, silent: bool) -> bool:
+    # Asked silently, it would make the link rule take a citation for a link within a link.
+    found = None if silent else _CITATION.match(state.src, state.pos, state.posMax)
+    if found:
+        state.push("citation", "", 0).info = found[1]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _break_tag(state: StateInline, silent: bool) -> bool:
+    if found := _BREAK_TAG.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("hardbreak", "br", 0)
+        state.pos = found.end()
+    return bool(found)
+
+
+_PARSER = MarkdownIt("js-default")
+_PARSER.block.ruler.before("reference", "definition", _definition, {"alt": ["paragraph"]})
+_PARSER.inline.ruler.after("link", "citation", _citation)
+_PARSER.inline.ruler.after("citation", "break_tag", _break_tag)
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._references: dict[str, object] = {}
+        self._all = _PARSER.parse(text, self._references)
+        self._tokens = iter(self._all)
+        # The first definition of each label, until it is cited.
+        self._notes = {t.info: t for t in reversed(self._all) if t.type == "definition"}
+        self._lists: list[Item] = []  # The next item of each open list.
+        self._opens_item = False
+        self._quotes = 0
+
+    def blocks(self) -> list[Block]:
+        found = [block for token in self._tokens for block in self._read(token)]
+        # A note that nothing cites has no place at the foot of a page, and must not be lost.
+        for token in self._all:
+            if token.type == "definition" and not token.hidden:
+                token.hidden = True
+                found.append(Paragraph((Text(f"[^{token.info}]: "), *self._note(token))))
+        return found
+
+    def _read(self, token: Token) -> Iterator[Block]:
+        if self._opens_item and token.type != "paragraph_open":
+            yield self._item(())
+        match token.type:
+            case "heading_open":
+                yield Heading(self._inline(next(self._tokens)), int(token.tag[1]))
+            case "paragraph_open":
+                content = self._inline(next(self._tokens))
+                plain = Paragraph(content, "Quote" if self._quotes else "", len(self._lists))
+                yield self._item(content) if self._opens_item else plain
+            case "fence" | "code_block":
+                yield Paragraph((Text(token.content.rstrip("\n")),), "Code", len(self._lists))
+            case "hr":
+                yield Paragraph((), "Rule")
+            case "table_open":
+                yield self._table()
+            case _:
+                self._nest(token)
+
+    def _nest(self, token: Token) -> None:
+        match token.type:
+            case "bullet_list_open":
+                self._lists.append(Item((), None, len(self._lists)))
+            case "ordered_list_open":
+                start = int(token.attrs.get("start", 1))
+                self._lists.append(Item((), start, len(self._lists), token.markup))
+            case "bullet_list_close" | "ordered_list_close":
+                self._lists.pop()
+            case "list_item_open":
+                self._opens_item = True
+            case "blockquote_open" | "blockquote_close":
+                self._quotes += token.nesting
+
+    def _item(self, content: Content) -> Item:
+        self._opens_item = False
+        item = self._lists[-1]
+        if item.number is not None:
+            self._lists[-1] = replace(item, number=item.number + 1)
+        return replace(item, content=content)
+
+    def _table(self) -> Table:
+        rows: list[list[Content]] = []
+        alignments = []
+        while (token := next(self._tokens)).type != "table_close":
+            if token.type == "tr_open":
+                rows.append([])
+            elif token.type == "th_open":
+                alignments.append(str(token.attrs.get("style", "")).removeprefix("text-align:"))
+            elif token.type == "inline":
+                rows[-1].append(self._inline(token, bold=len(rows) == 1))
+        return Table(tuple(map(tuple, rows)), tuple(alignments))
+
+    def _note(self, definition: Token) -> Content:
+        (inline,) = _PARSER.parseInline(definition.content, self._references)
+        return self._inline(inline, cites=False)
+
+    def _inline(self, inline: Token, *, bold: bool = False, cites: bool = True) -> Content:
+        content: list[Inline] = []
+        within, link = Counter(strong=int(bold)), ""
+        for token in inline.children or ():
+            if token.nesting:
+                within[token.tag] += token.nesting
+                link = str(token.attrs.get("href", "")) if token.tag == "a" else link
+            elif token.type == "citation" and cites and (note := self._notes.pop(token.info, None)):
+                note.hidden = True
+                content.append(Note(self._note(note)))
+            elif words := _words(token):
+                looks = (within[tag] > 0 for tag in ("strong", "em", "s"))
+                heavy, italic, struck = looks
+                code = token.type == "code_inline"
+                content.append(Text(words, heavy, italic, struck, code, link=link))
+        return tuple(content)
+
+
+def _words(token: Token) -> str:
+    fixed = {"softbreak": " ", "hardbreak": "\n", "citation": f"[^{token.info}]"}
+    return fixed.get(token.type, token.content)

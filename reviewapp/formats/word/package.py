@@ -1,0 +1,134 @@
+"""A Word file opened for change. Parts that were not changed are saved byte for byte."""
+
+import io
+import posixpath
+import re
+import zipfile
+from functools import cached_property
+from itertools import count
+
+from lxml import etree
+
+from reviewapp.formats.read import safe_xml
+from reviewapp.formats.read.docx.names import W, integer
+from reviewapp.formats.read.docx.package import Package
+from reviewapp.formats.read.safe_xml import Element
+from reviewapp.formats.word.elements import clean, element
+
+_SCHEMAS = "http://schemas.openxmlformats.org"
+RELATIONSHIPS = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_LINKS = f"{_SCHEMAS}/package/2006/relationships"
+_TYPES = f"{_SCHEMAS}/package/2006/content-types"
+_TYPES_PART = "[content_types].xml"
+_PART_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.{}+xml"
+_TRANSITIONAL = re.compile(
+    rb"""((?:xmlns(?::[\w.-]{1,40})?|Type)=")http://schemas\.openxmlformats\.org/"""
+    rb"""(wordprocessingml|drawingml|officeDocument)/2006/([\w/]{1,60}")"""
+)
+_STRICT = rb"\1http://purl.oclc.org/ooxml/\2/\3"
+_STORIES = ("footnotes", "endnotes")
+
+
+class Editable(Package):
+    """Each part is parsed once, so that a change to it is seen by whatever reads it next."""
+
+    def __init__(self, data: bytes) -> None:
+        self._roots: dict[str, Element] = {}
+        self._as_parsed: dict[str, bytes] = {}
+        super().__init__(data)
+        self._main = self._name_of(self.document)
+        self._names = {
+            name.replace("\\", "/").lower(): name
+            for name in zipfile.ZipFile(io.BytesIO(data)).namelist()
+        }
+
+    @classmethod
+    def blank(cls) -> "Editable":
+        main = _PART_TYPE.format("document.main")
+        links = "application/vnd.openxmlformats-package.relationships+xml"
+        parts = {
+            "[Content_Types].xml": f'<Types xmlns="{_TYPES}">'
+            f'<Default Extension="rels" ContentType="{links}"/>'
+            f'<Override PartName="/word/document.xml" ContentType="{main}"/></Types>',
+            "_rels/.rels": f'<Relationships xmlns="{_LINKS}"><Relationship Id="rId1" '
+            f'Type="{RELATIONSHIPS}/officeDocument" Target="word/document.xml"/></Relationships>',
+            "word/document.xml": f'<w:document xmlns:w="{W[1:-1]}" xmlns:r="{RELATIONSHIPS}"/>',
+        }
+        return cls(_zipped({name: xml.encode() for name, xml in parts.items()}))
+
+    @property
+    def stories(self) -> list[Element]:
+        """The parts whose text Stet reads."""
+        return [self.document, *(p for kind in _STORIES if (p := self.part(kind)) is not None)]
+
+    def new_id(self) -> int:
+        """For a comment or a tracked change."""
+        return next(self._ids)
+
+    def ensure(self, kind: str) -> Element:
+        """The part of this kind, such as "comments". It is added if the file has none."""
+        if (found := self.part(kind)) is not None:
+            return found
+        folder = posixpath.dirname(self._main)
+        names = (posixpath.join(folder, f"{kind}{n or ''}.xml") for n in count())
+        name = next(each for each in names if each not in self._archive)
+        root = self._roots[name] = element(kind)
+        self._related[kind] = [name]
+        self.relate(self.document, kind, posixpath.basename(name))
+        types = self._listing(_TYPES_PART, _TYPES, "Types")
+        declared = {"PartName": f"/{name}", "ContentType": _PART_TYPE.format(kind)}
+        etree.SubElement(types, f"{{{_TYPES}}}Override", declared)
+        return root
+
+    def relate(self, source: Element, kind: str, target: str, *, external: bool = False) -> str:
+        """Link a part to another, or to an address. Gives the link's id."""
+        folder, name = posixpath.split(self._name_of(source))
+        links = self._listing(
+            posixpath.join(folder, "_rels", f"{name}.rels"), _LINKS, "Relationships"
+        )
+        key = f"stet{self.new_id()}{kind}"
+        link = {"Id": key, "Type": f"{RELATIONSHIPS}/{kind}", "Target": clean(target)}
+        mode = {"TargetMode": "External"} if external else {}
+        etree.SubElement(links, f"{{{_LINKS}}}Relationship", link | mode)
+        return key
+
+    def save(self) -> bytes:
+        members = {name: self._archive.read(name) for name in self._archive.names}
+        is_strict = b"purl.oclc.org/ooxml/wordprocessingml" in members[self._main][:8192]
+        for name, root in self._roots.items():
+            if (data := _serialised(root)) != self._as_parsed.get(name):
+                members[name] = _TRANSITIONAL.sub(_STRICT, data) if is_strict else data
+        names = {_TYPES_PART: "[Content_Types].xml"} | self._names
+        return _zipped({names.get(name, name): data for name, data in members.items()})
+
+    @cached_property
+    def _ids(self) -> "count[int]":
+        roots = (*self.stories, *self.parts("comments"), *self.parts("header"))
+        nodes = (node for root in (*roots, *self.parts("footer")) for node in root.iter())
+        return count(max((integer(node.get(W + "id")) or 0 for node in nodes), default=0) + 1)
+
+    def _parse(self, name: str) -> Element:
+        if name not in self._roots:
+            self._roots[name] = super()._parse(name)
+            self._as_parsed[name] = _serialised(self._roots[name])
+        return self._roots[name]
+
+    def _name_of(self, root: Element) -> str:
+        return next(name for name, each in self._roots.items() if each is root)
+
+    def _listing(self, name: str, namespace: str, tag: str) -> Element:
+        if name not in self._archive and name not in self._roots:
+            self._roots[name] = safe_xml.parse(f'<{tag} xmlns="{namespace}"/>'.encode())
+        return self._parse(name)
+
+
+def _serialised(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def _zipped(members: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
