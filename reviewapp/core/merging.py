@@ -21,7 +21,7 @@ def merged(replies: Iterable[Sequence[Kept]]) -> tuple[Kept, ...]:
     near: dict[int | str, set[int]] = defaultdict(set)
     offset = 0
     for reply in replies:
-        earlier, taken = len(found), set()
+        earlier, taken = len(found), set[int]()
         for kept in reply:
             places = _places(kept)
             others = sorted({n for place in places for n in near[place] if n < earlier} - taken)

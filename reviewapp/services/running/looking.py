@@ -112,8 +112,9 @@ def _note_replies(look: Look, reads: Sequence[Read], material: Material) -> None
 
 def _checklist(reads: Sequence[Read], material: Material) -> list[requirements.Checked]:
     if base := material.review_pass.base:
-        earlier = next((each.requirements for each in base.looks.all() if each.sound), [])
-        return requirements.carried([requirements.Checked(**row) for row in earlier], material.text)
+        earlier = base.looks.filter(sound=True).first()
+        rows = [requirements.Checked(**row) for row in earlier.requirements] if earlier else []
+        return requirements.carried(rows, material.text)
     answers = [
         answer
         for read in reads
