@@ -66,6 +66,11 @@ class Difference:
         return max(self.lost_words.total(), self.gained_words.total()) <= _PINPOINT
 
     @property
+    def trimmed(self) -> bool:
+        """Whether the sentence is still there, with words taken out and none put in."""
+        return bool(self.there_words) and not self.gained_words
+
+    @property
     def negated(self) -> bool:
         return is_negated(self.here_words) != is_negated(self.there_words)
 

@@ -101,13 +101,11 @@ def _is_other_half(subject: Subject, quoted: frozenset[str], edit: Difference) -
         return False
     told = (subject.terms & edit.here_terms) - quoted
     shared = quoted & edit.here_terms
-    if len(told & edit.lost) >= SUBSTANTIAL:
-        return True  # The finding retells this sentence, and what it retells is gone.
     if not shared or len(told | shared) < SUBSTANTIAL or len(subject.terms & edit.here_terms) < 2:
         return False
     reversed_ = edit.negated and bool(edit.there_text)
     # A rewording may drop the words that both halves share, but a plain cut drops the matter.
-    telling = told if edit.gained_words else subject.terms
+    telling = subject.terms if edit.trimmed else told
     return reversed_ or len(telling & edit.lost) >= (1 if edit.pinpoint else 2)
 
 

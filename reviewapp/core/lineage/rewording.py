@@ -45,7 +45,7 @@ def effect_on(subject: Subject, quote: str, edit: Difference, intact: bool) -> E
         return Effect.LIKELY if edit.pinpoint else Effect.UNCLEAR
     if swaps_a_name(subject, edit):
         return Effect.LIKELY
-    if not intact and not edit.gained_words and edit.lost & subject.title:
+    if not intact and edit.trimmed and edit.lost & subject.title:
         return Effect.LIKELY  # A plain cut of what the title names, whatever figure is left.
     if edit.pinpoint:
         return _effect_of_pinpoint(subject, quote, edit, intact, kept)

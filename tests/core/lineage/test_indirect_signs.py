@@ -57,11 +57,16 @@ def test_cutting_the_disputed_words_from_one_half_of_a_conflict_is_seen(quotes):
     assert fate(both, FEES, FEES.replace(", towels and lockers", "")) is Status.EDITED
 
 
-def test_rewriting_the_half_of_a_conflict_that_a_report_only_retells_is_seen():
+def test_rewording_the_half_of_a_conflict_that_a_report_only_retells_leaves_it_open():
     text = "Guests enjoy unlimited free refills.\n\nA second coffee is £3."
     price = claim("Contradiction", "Unlimited free refills are promised.", "A second coffee is £3.")
-    after = text.replace("unlimited free refills", "table service")
-    assert fate(price, text, after) is Status.EDITED
+    after = text.replace("unlimited free refills", "endless top-ups on the house")
+    assert fate(price, text, after).is_open
+
+
+def test_deleting_a_third_sentence_on_the_topic_leaves_a_conflict_open():
+    both = claim("Conflict", "The £30 already covers towels and lockers.", *FEES.split("\n\n"))
+    assert fate(both, FEES + "\n\nTowels and lockers are by the door.", FEES).is_open
 
 
 def test_a_changed_figure_does_not_introduce_a_slip_of_grammar():
