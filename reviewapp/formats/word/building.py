@@ -107,20 +107,20 @@ class _Builder:
         depth = min(item.depth, _DEEPEST)
         self._lists = {level: each for level, each in self._lists.items() if level <= depth}
         key, expected = self._lists.get(depth, (0, None))
-        if expected != (item.number, item.delimiter):
+        if expected != (item.number, item.label or item.delimiter):
             key = self._new_list(item, depth)
         following = None if item.number is None else item.number + 1
-        self._lists[depth] = key, (following, item.delimiter)
+        self._lists[depth] = key, (following, item.label or item.delimiter)
         return e("numPr", e("ilvl", val=depth), e("numId", val=key))
 
     def _new_list(self, item: Item, depth: int) -> int:
-        key, bullet = next(self._list_ids), item.number is None
+        key, bullet = next(self._list_ids), item.number is None and not item.label
         levels = (
             e(
                 "lvl",
                 e("start", val=item.number if level == depth and item.number is not None else 1),
                 e("numFmt", val="bullet" if bullet else "decimal"),
-                e("lvlText", val="•" if bullet else f"%{level + 1}{item.delimiter}"),
+                e("lvlText", val="•" if bullet else item.label or f"%{level + 1}{item.delimiter}"),
                 e("pPr", e("ind", left=styles.INDENT * (level + 1), hanging=styles.INDENT)),
                 ilvl=level,
             )

@@ -9,7 +9,7 @@ from reviewapp.core.markup import HIDDEN, unmarked
 from reviewapp.formats.read.docx.names import W
 from reviewapp.formats.read.safe_xml import Element
 from reviewapp.formats.word import threads
-from reviewapp.formats.word.elements import AUTHOR, around, element, parent, remove, run
+from reviewapp.formats.word.elements import AUTHOR, element, parent, remove, run
 from reviewapp.formats.word.package import Editable
 from reviewapp.formats.word.places import Cut, Place, Traced
 from reviewapp.formats.word.redline import INSERTIONS
@@ -64,7 +64,9 @@ def clear(package: Editable, tag: str, headings: Mapping[int, str]) -> None:
 def add(package: Editable, text: str, remarks: Sequence[Remark], tag: str, when: datetime) -> None:
     """The remarks' passages are spans of `text`."""
     traced = Traced(package, text)
-    balloons = [each for remark in remarks for each in _balloons(remark, traced)]
+    cited = package.document.iter(W + "footnoteReference", W + "endnoteReference")
+    citations = {(str(each.tag), each.get(W + "id")): each for each in cited}
+    balloons = [each for remark in remarks for each in _balloons(remark, traced, citations)]
     cut = Cut(package, (_whole(each.places) for each in balloons))
     top = _top(package.document)
     tops: list[Element] = []
@@ -85,7 +87,9 @@ def add(package: Editable, text: str, remarks: Sequence[Remark], tag: str, when:
     top[at:at] = tops
 
 
-def _balloons(remark: Remark, traced: Traced) -> Iterator[_Balloon]:
+def _balloons(
+    remark: Remark, traced: Traced, citations: Mapping[tuple[str, str | None], Element]
+) -> Iterator[_Balloon]:
     total, lost = len(remark.passages), []
     for number, passage in enumerate(remark.passages, 1):
         places = traced.places(passage.span) if passage.span else []
@@ -99,10 +103,16 @@ def _balloons(remark: Remark, traced: Traced) -> Iterator[_Balloon]:
         story = _story(places[0].node)
         within = {node: _story(node) is story for node in {place.node for place in places}}
         places = [place for place in places if within[place.node]]
-        if around(places[0].node, "txbxContent") is None:
+        note = next(places[0].node.iterancestors(W + "footnote", W + "endnote"), None)
+        if story is None:
             yield _Balloon(remark, number, places, which)
-        else:
+        elif note is None:
             yield _Balloon(remark, 0, places, (*which, f"In the text box: “{quote}”"))
+        else:
+            # LibreOffice 7.4 refuses a whole file that has a comment within a footnote.
+            mark = citations.get((f"{note.tag}Reference", note.get(W + "id")))
+            on = [] if mark is None else [Place(mark, 0)]
+            yield _Balloon(remark, 0, on, (*which, f"In the note: “{quote}”"))
     if lost or not total:
         yield _Balloon(remark, 0, [], tuple(lost) or ("About the document as a whole.",))
 

@@ -46,6 +46,7 @@ class Item:
     number: int | None = None  # None is a bullet.
     depth: int = 0
     delimiter: str = "."
+    label: str = ""  # Such as "(b)": shown as it is, in place of a bullet.
 
 
 @dataclass(frozen=True)

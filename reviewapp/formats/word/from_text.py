@@ -24,6 +24,7 @@ from reviewapp.formats.word.content import (
 
 _CITATION = re.compile(r"\[\^([^\]\s]{1,20})\]")
 _DEFINITION = re.compile(_CITATION.pattern + r":[ \t]*")
+_LETTER = re.compile(r"(\(?(?:[a-zA-Z]|[ivxl]{1,6}|[IVXL]{1,6})[.)]) ")
 _BREAK_TAG = re.compile(r"<br ?/?>")
 
 
@@ -102,7 +103,7 @@ class _Reader:
             case "paragraph_open":
                 content = self._inline(next(self._tokens))
                 plain = Paragraph(content, "Quote" if self._quotes else "", len(self._lists))
-                yield self._item(content) if self._opens_item else plain
+                yield self._item(content) if self._opens_item else _lettered(plain)
             case "fence" | "code_block":
                 yield Paragraph((Text(token.content.rstrip("\n")),), "Code", len(self._lists))
             case "hr":
@@ -165,6 +166,15 @@ class _Reader:
                 code = token.type == "code_inline"
                 content.append(Text(words, heavy, italic, struck, code, link=link))
         return tuple(content)
+
+
+def _lettered(paragraph: Paragraph) -> Paragraph | Item:
+    """Markdown has no lettered lists, so within a list their items stand as paragraphs."""
+    first = next(iter(paragraph.content), None)
+    if paragraph.depth and isinstance(first, Text) and (found := _LETTER.match(first.text)):
+        opening = replace(first, text=first.text[found.end() :])
+        return Item((opening, *paragraph.content[1:]), depth=paragraph.depth, label=found[1])
+    return paragraph
 
 
 def _words(token: Token) -> str:

@@ -148,4 +148,4 @@ def _differences(got: Sequence[Unit], wanted: Sequence[Unit]) -> list[str]:
     for same, olds, news in stretches(a, b):
         if not same:
             found += [b[n] for n in news] or [a[n] for n in olds]
-    return [each.replace(CITATION, "") for each in found]
+    return [each.replace(CITATION, "") for each in dict.fromkeys(found)]

@@ -83,7 +83,7 @@ def of_text(blocks: Iterable[content.Block]) -> list[Unit]:
             rows[0].opens_table = True
             found += rows
         elif isinstance(block, content.Item):
-            label = "" if block.number is None else f"{block.number}{block.delimiter}"
+            label = block.label if block.number is None else f"{block.number}{block.delimiter}"
             kind = PARAGRAPH if label else BULLET
             found.append(unit(kind, block.content, label=label, depth=block.depth))
         else:

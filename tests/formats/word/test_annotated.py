@@ -32,6 +32,8 @@ Pay within 30 days.[^1] Keep the receipt.
 
    - Wipe the chain.
 
+   (a) Oil it.
+
 | Item | Price |
 | --- | --- |
 | Helmet | 4 pounds |
@@ -187,11 +189,11 @@ def test_parts_without_a_change_are_kept_byte_for_byte():
 @needs_libreoffice
 def test_libreoffice_finds_each_comment_on_its_words(tmp_path):
     text = text_of(own_file())
-    exact = ["within 30 days", "30", "fees", "Fifty", "per cent"]
+    exact = ["within 30 days", "30", "fees", "Fifty"]
     own, _ = annotate(
         own_file(),
         text,
-        *[(at(text, words),) for words in exact],
+        *[(at(text, words),) for words in (*exact, "per cent")],
         (at(text, "Sign here.", 1), at(text, "delivery")),
         (at(text, "warning"),),
         (),
@@ -206,7 +208,9 @@ def test_libreoffice_finds_each_comment_on_its_words(tmp_path):
     def of(number, found=first):
         return [each for each in found if each[0].startswith(f"F{number}\n")]
 
-    assert [of(n)[0][1] for n in range(1, 6)] == exact
+    assert [of(n)[0][1] for n in range(1, 5)] == exact
+    assert "In the note: “per cent”" in of(5)[0][0]
+    assert of(5)[0][2].endswith("apply to all.Never.")
     assert [words for _, words, _ in of(6)] == ["delivery", "Sign here."]
     assert "Sign here." in of(6)[1][2]
     assert "In the text box: “warning”" in of(7)[0][0]
