@@ -139,7 +139,8 @@ class _Writer:
         stretches: list[list[str]] = [[]]
         citations: list[str] = []
         marks: list[tuple[Hashable, int]] = []
-        solid = 0
+        content = tuple(content)
+        solid, marked = 0, any(isinstance(piece, Mark) for piece in content)
         for piece in content:
             if isinstance(piece, Mark):
                 marks.append((piece.source, solid))
@@ -151,7 +152,7 @@ class _Writer:
             else:
                 piece = _UNSEEN.sub("", piece)
                 stretches[-1].append(piece)
-                solid += len("".join(piece.split())) - piece.count("\\")
+                solid += len("".join(piece.split())) - piece.count("\\") if marked else 0
         # Escaped a stretch at a time, because a tag or a link may be split between two runs.
         first, *rest = (escaping.inline("".join(stretch)) for stretch in stretches)
         cited = (mark + escaping.after_citation(t) for mark, t in zip(citations, rest, strict=True))

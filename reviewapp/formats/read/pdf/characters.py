@@ -85,8 +85,10 @@ class Characters:
         slots = _slots(1 << count.bit_length())
         deque(map(_get_origin, page, starts, slots.to_xs, slots.to_ys), maxlen=0)
         deque(map(_get_loose_box, page, lasts, slots.to_boxes), maxlen=0)
-        known, addresses = self._faces.get, map(_get_object, page, starts)
-        faces = [known(at) or self.face(start) for at, start in zip(addresses, starts, strict=True)]
+        addresses = list(map(_get_object, page, starts))
+        for address, start in dict(zip(addresses, starts, strict=True)).items():
+            self._faces[address] = self._read_face(start, address)
+        faces = list(map(self._faces.__getitem__, addresses))
         ys, rights = slots.ys[:count], slots.boxes[2 : 4 * count : 4]
         pairs = zip(faces, faces[1:], ys, ys[1:], rights, slots.xs[1:count], strict=False)
         return [

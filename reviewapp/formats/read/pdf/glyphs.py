@@ -66,10 +66,10 @@ class Glyphs:
         words: list[str] = []
         faces: list[Face] = []
         current = None
-        for start, end, face in self._words():
+        for start, end, face, numeric in self._words():
             word = self._text[start:end]
             left, right, baseline = self._place(word, start, face)
-            if not word.isalpha() and face.turn == 0:
+            if numeric and face.turn == 0:
                 word = self._with_superior_figures(word, start, baseline, face.size)
             if current and _goes_on(current, face, word, left, right, baseline):
                 line = current.line
@@ -99,20 +99,21 @@ class Glyphs:
         xs, ys = zip(*corners, strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
-    def _words(self) -> Iterator[tuple[int, int, Face]]:
+    def _words(self) -> Iterator[tuple[int, int, Face, bool]]:
+        """Each with whether it may hold digits."""
         face_at = self._characters.face
         for start, end in self._phrases():
             if not _DIGITS.search(self._text, start, end):
-                yield start, end, face_at(start)
+                yield start, end, face_at(start), False
                 continue
             # A raised number is set in a face of its own, hard against its word.
             for face, group in groupby(range(start, end), face_at):
                 indexes = list(group)
-                yield indexes[0], indexes[-1] + 1, face
+                yield indexes[0], indexes[-1] + 1, face, True
 
     def _phrases(self) -> Iterator[tuple[int, int]]:
         """Words, with those that plainly run on taken as one. Most lines are one such phrase."""
-        spans = [word.span() for word in _WORD.finditer(self._text)]
+        spans = list(map(re.Match.span, _WORD.finditer(self._text)))
         if not spans:
             return
         breaks = {n for n, joined in enumerate(self._characters.unbroken(spans), 1) if not joined}
@@ -181,6 +182,9 @@ def _resize(line: Line, words: list[str], word: str, face: Face, baseline: float
 def _finished(stretch: Stretch, words: list[str], faces: list[Face]) -> Stretch:
     line = stretch.line
     line.text = _mended("".join(words))
+    if len(faces) == 1 and not faces[0].fixed_pitch:
+        line.bold = faces[0].bold
+        return stretch
     used = set(faces)
     line.bold = all(face.bold for face in used if face.size == line.size)
     line.fixed_pitch = all(face.fixed_pitch for face in used)

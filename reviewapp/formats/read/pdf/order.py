@@ -122,9 +122,10 @@ def _measure(area: _Area, page_right: float) -> None:
     if isinstance(area.parts[0], Grid):
         return
     lines = area.lines
+    lefts, rights = [line.left for line in lines], [line.right for line in lines]
     for index, line in enumerate(lines):
-        near = lines[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
-        *others, edge = sorted(other.right for other in near)
+        near = slice(max(index - _NEIGHBOURS, 0), index + _NEIGHBOURS + 1)
+        *others, edge = sorted(rights[near])
         if not others or edge - others[-1] > 4 * line.size:
             # No two lines end together, so none of them need have reached the margin.
             edge = page_right
@@ -134,7 +135,7 @@ def _measure(area: _Area, page_right: float) -> None:
             # The next word is in another column. In mid-sentence, assume it is a long one.
             word = (2 if ends_sentence(line) else 6) * line.size
         line.short = edge - line.right > word + 1.5 * line.size
-        line.inset = line.left - min(other.left for other in near)
+        line.inset = line.left - min(lefts[near])
 
 
 def _first_word(line: Line) -> float:

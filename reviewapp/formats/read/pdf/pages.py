@@ -144,6 +144,8 @@ class _Sheet:
         source = self._source.raw
         for index in range(pdfium.FPDFPage_CountObjects(source)):
             item = pdfium.FPDFPage_GetObject(source, index)
+            if pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_TEXT:
+                continue
             kinds = list(_kinds(item))
             shapes += kinds.count(pdfium.FPDF_PAGEOBJ_PATH)
             if pictures := kinds.count(pdfium.FPDF_PAGEOBJ_IMAGE):
