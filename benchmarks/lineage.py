@@ -2,7 +2,7 @@
 
     python -m benchmarks.lineage [--draws N] [--errors] [FOLDER ...]
 
-Without folders, scores the two groups in benchmarks/rounds, whose README explains the measures.
+Without folders, scores the two groups in benchmarks/rounds, which its README describes.
 Exits with 1 if a true finding is shown as resolved, or a finding is lost.
 """
 

@@ -13,13 +13,11 @@ from reviewapp.core.lineage.terms import terms, terms_of
 _REACH = 1000
 # A total is quoted once or twice. More places would only cost time.
 _MOST_SPANS = 4
-# Outside a table, smaller differences than this match by chance too often.
-_TELLING = 100
 _AMOUNT = re.compile(r"\d{1,15}(?:\.\d{1,6})?")
 
 
 def addends(subject: Subject, spans: list[Span], edits: Comparison) -> Iterator[Difference]:
-    """Edits that move one figure by just what the finding says its quoted figure is out by."""
+    """Rows that moved by just what the finding says a figure of their table is out by."""
     for start, end in spans[:_MOST_SPANS]:
         quoted = terms(edits.here[start, end])
         stated, worked_out = _amounts(quoted), _amounts(subject.figures - quoted)
@@ -29,9 +27,14 @@ def addends(subject: Subject, spans: list[Span], edits: Comparison) -> Iterator[
             here, there = (_amounts(terms_of(w)) for w in (edit.lost_words, edit.gained_words))
             if edit.pinpoint and len(here) == len(there) == 1:
                 shift = here.pop() - there.pop()
-                telling = abs(shift) >= _TELLING or "|" in edit.here_text
-                if telling and any(total + shift in worked_out for total in stated):
+                between = edits.here[min(start, edit.here[0]), max(end, edit.here[1])]
+                if _one_table(between) and any(total + shift in worked_out for total in stated):
                     yield edit
+
+
+def _one_table(text: str) -> bool:
+    """In prose, too many unrelated figures differ by the right amount."""
+    return all("|" in line for line in text.splitlines())
 
 
 def _amounts(some_terms: Iterable[str]) -> set[Decimal]:

@@ -23,7 +23,7 @@ def test_a_line_that_moves_by_another_amount_leaves_the_total_wrong():
     assert fate(SUM, COSTS, COSTS.replace("£340", "£350")).is_open
 
 
-def test_a_small_figure_in_prose_is_not_taken_for_a_line_of_the_sum():
+def test_a_figure_in_prose_is_not_taken_for_a_line_of_the_sum():
     prose = COSTS + "\nThe hall seats 80 people.\n"
     assert fate(SUM, prose, prose.replace("80", "45")).is_open
 
