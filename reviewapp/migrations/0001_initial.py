@@ -317,6 +317,93 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Errand",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bar", models.CharField(default="major", max_length=16)),
+                ("scope", models.TextField(blank=True)),
+                ("brief", models.TextField(blank=True)),
+                ("constraints", models.JSONField(default=dict)),
+                ("checks_off", models.JSONField(default=list)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        max_length=16,
+                    ),
+                ),
+                ("progress", models.TextField(blank=True)),
+                ("error", models.TextField(blank=True)),
+                ("notice", models.TextField(blank=True)),
+                ("lease", models.CharField(blank=True, max_length=32)),
+                ("lease_ends", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("finished", models.DateTimeField(null=True)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("fixes", "Suggested fixes"),
+                            ("refine", "Refine"),
+                            ("debate", "Debate"),
+                            ("challenge", "Challenge"),
+                            ("control", "Control run"),
+                            ("calibration", "Test of the reviewer"),
+                            ("probe", "The 11/10 probe"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("roles", models.JSONField()),
+                ("given", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
+                ("awaited", models.JSONField(default=dict)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="errands",
+                        to="reviewapp.document",
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="errands",
+                        to="reviewapp.finding",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewapp.member",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+            },
+        ),
+        migrations.CreateModel(
             name="Comment",
             fields=[
                 (
@@ -559,6 +646,41 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_decided", models.BooleanField(default=False)),
+                ("accepted", models.JSONField(default=list)),
+                ("applied_in", models.PositiveIntegerField(null=True)),
+                ("loose", models.JSONField(default=list)),
+                ("taken", models.JSONField(default=list)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="proposals",
+                        to="reviewapp.document",
+                    ),
+                ),
+                (
+                    "errand",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proposal",
+                        to="reviewapp.errand",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Revision",
             fields=[
                 (
@@ -654,7 +776,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
-            name="Errand",
+            name="Fix",
             fields=[
                 (
                     "id",
@@ -662,91 +784,69 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("bar", models.CharField(default="major", max_length=16)),
-                ("scope", models.TextField(blank=True)),
-                ("brief", models.TextField(blank=True)),
-                ("constraints", models.JSONField(default=dict)),
-                ("checks_off", models.JSONField(default=list)),
+                ("spans", models.JSONField(default=list)),
+                ("note", models.TextField(blank=True)),
                 (
                     "state",
                     models.CharField(
                         choices=[
-                            ("waiting", "Waiting"),
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        db_index=True,
-                        max_length=16,
-                    ),
-                ),
-                ("progress", models.TextField(blank=True)),
-                ("error", models.TextField(blank=True)),
-                ("notice", models.TextField(blank=True)),
-                ("lease", models.CharField(blank=True, max_length=32)),
-                ("lease_ends", models.DateTimeField(null=True)),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                ("finished", models.DateTimeField(null=True)),
-                ("number", models.PositiveIntegerField()),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("fixes", "Suggested fixes"),
-                            ("refine", "Refine"),
-                            ("debate", "Debate"),
-                            ("challenge", "Challenge"),
-                            ("control", "Control run"),
-                            ("calibration", "Test of the reviewer"),
-                            ("probe", "The 11/10 probe"),
+                            ("suggested", "Suggested"),
+                            ("held", "Held back"),
+                            ("accepted", "Accepted"),
+                            ("rejected", "Rejected"),
+                            ("applied", "Applied"),
                         ],
                         max_length=16,
                     ),
                 ),
-                ("roles", models.JSONField()),
-                ("given", models.JSONField(default=dict)),
-                ("result", models.JSONField(default=dict)),
-                ("awaited", models.JSONField(default=dict)),
+                ("reason", models.TextField(blank=True)),
+                ("is_edited", models.BooleanField(default=False)),
+                ("applied_in", models.PositiveIntegerField(null=True)),
                 (
                     "document",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="errands",
+                        related_name="fixes",
                         to="reviewapp.document",
+                    ),
+                ),
+                (
+                    "errand",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fixes",
+                        to="reviewapp.errand",
                     ),
                 ),
                 (
                     "finding",
                     models.ForeignKey(
-                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="errands",
+                        related_name="fixes",
                         to="reviewapp.finding",
-                    ),
-                ),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="reviewapp.member",
                     ),
                 ),
                 (
                     "revision",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        related_name="fixes",
                         to="reviewapp.revision",
                     ),
                 ),
             ],
             options={
-                "ordering": ["number"],
+                "ordering": ["id"],
             },
+        ),
+        migrations.AddField(
+            model_name="errand",
+            name="revision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="reviewapp.revision",
+            ),
         ),
         migrations.CreateModel(
             name="Sighting",

@@ -3,6 +3,7 @@ from reviewapp.models.comments import Comment
 from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
 from reviewapp.models.errands import Errand, ErrandCall, ErrandKind
 from reviewapp.models.findings import Finding, FindingEvent, Placement, Sighting
+from reviewapp.models.fixes import Fix, FixState, Proposal
 from reviewapp.models.jobs import PassState
 from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, Purpose
 from reviewapp.models.reviewers import Reviewer
@@ -19,6 +20,8 @@ __all__ = [
     "ErrandKind",
     "Finding",
     "FindingEvent",
+    "Fix",
+    "FixState",
     "FollowUp",
     "Grant",
     "Look",
@@ -27,6 +30,7 @@ __all__ = [
     "Pass",
     "PassState",
     "Placement",
+    "Proposal",
     "Purpose",
     "Reviewer",
     "Revision",

@@ -1,0 +1,53 @@
+from django.db import models
+
+from reviewapp.core.splices import Splice
+from reviewapp.models.documents import Document, Revision
+from reviewapp.models.errands import Errand
+from reviewapp.models.findings import Finding
+
+
+class FixState(models.TextChoices):
+    SUGGESTED = "suggested"
+    HELD = "held", "Held back"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    APPLIED = "applied"
+
+
+class Fix(models.Model):
+    """Exact spans of its errand's revision, and what a person made of them."""
+
+    document = models.ForeignKey(Document, models.PROTECT, related_name="fixes")
+    errand = models.ForeignKey(Errand, models.CASCADE, related_name="fixes")
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="fixes")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="fixes")
+    # [{"start", "end", "old", "new"}]. What the model offered stays in the errand's result.
+    spans = models.JSONField(default=list)
+    note = models.TextField(blank=True)
+    state = models.CharField(max_length=16, choices=FixState)
+    reason = models.TextField(blank=True)  # Why it is held back, or was rejected.
+    is_edited = models.BooleanField(default=False)
+    applied_in = models.PositiveIntegerField(null=True)  # A revision's number.
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def splices(self) -> list[Splice]:
+        return [Splice(**each) for each in self.spans]
+
+
+class Proposal(models.Model):
+    """What a person made of a run of refine. The run itself is its errand's result."""
+
+    document = models.ForeignKey(Document, models.PROTECT, related_name="proposals")
+    errand = models.OneToOneField(Errand, models.CASCADE, related_name="proposal")
+    is_decided = models.BooleanField(default=False)
+    accepted = models.JSONField(default=list)  # Hunks, counted from 1.
+    applied_in = models.PositiveIntegerField(null=True)  # A revision's number.
+    # The run's problems, by number: those that wait for a person, and those put in the ledger.
+    loose = models.JSONField(default=list)
+    taken = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["id"]
