@@ -121,10 +121,10 @@ def _tag(document: Document) -> str:
 
 def take_comments(revision: Revision, incoming_content: bytes, *, actor: Member) -> None:
     """Take in what was said in a file whose text is `revision`'s. Other formats are passed over."""
-    if identify(incoming_content) is not Kind.DOCX:
-        return
     document = revision.document
     try:
+        if identify(incoming_content) is not Kind.DOCX:
+            return
         found = threads.threads(Editable(incoming_content), _tag(document), revision.text)
     except Refused:
         return  # The text was read, and damaged comments must not cost the writer the revision.

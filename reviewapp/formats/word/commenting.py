@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from reviewapp.core.claims import Passage
 from reviewapp.core.markup import HIDDEN, unmarked
-from reviewapp.formats.read.docx.names import W
+from reviewapp.formats.read.docx.names import W, child
 from reviewapp.formats.read.safe_xml import Element
 from reviewapp.formats.word import threads
-from reviewapp.formats.word.elements import AUTHOR, element, parent, remove, run
+from reviewapp.formats.word.elements import AUTHOR, around, element, parent, remove, run
 from reviewapp.formats.word.package import Editable
 from reviewapp.formats.word.places import Cut, Place, Traced
 from reviewapp.formats.word.redline import INSERTIONS
 
 # Characters. Enough to find the words by, in a balloon that still fits the margin.
 _QUOTED = 300
+_PICKERS = ("dropDownList", "comboBox", "date")
 _ABOUT_THREADS = ("commentsExtended", "commentsIds")
 
 
@@ -68,7 +70,6 @@ def add(package: Editable, text: str, remarks: Sequence[Remark], tag: str, when:
     citations = {(str(each.tag), each.get(W + "id")): each for each in cited}
     balloons = [each for remark in remarks for each in _balloons(remark, traced, citations)]
     cut = Cut(package, (_whole(each.places) for each in balloons))
-    top = _top(package.document)
     tops: list[Element] = []
     for balloon in balloons:
         key = package.new_id()
@@ -78,13 +79,16 @@ def add(package: Editable, text: str, remarks: Sequence[Remark], tag: str, when:
         if not balloon.places:
             tops += start, end, reference
             continue
-        first, last = (_outside_boxes(cut.run(balloon.places[n])) for n in (0, -1))
+        first, last = (_outermost(cut.run(balloon.places[n])) for n in (0, -1))
         first.addprevious(start)
         last.addnext(end)
-        # Within a tracked insertion, rejecting that would take the comment with it.
-        (parent(end) if parent(end).tag in INSERTIONS else end).addnext(reference)
-    at = int(len(top) > 0 and top[0].tag == W + "pPr")
-    top[at:at] = tops
+        if around(end, "p") is None:
+            _open_with(_free_paragraph(package.document, end), [reference])
+        else:
+            # Within a tracked insertion, rejecting that would take the comment with it.
+            (parent(end) if parent(end).tag in INSERTIONS else end).addnext(reference)
+    if tops:
+        _open_with(_free_paragraph(package.document), tops)
 
 
 def _balloons(
@@ -104,13 +108,15 @@ def _balloons(
         within = {node: _story(node) is story for node in {place.node for place in places}}
         places = [place for place in places if within[place.node]]
         note = next(places[0].node.iterancestors(W + "footnote", W + "endnote"), None)
-        if story is None:
+        if story is None and any(map(_is_picker, places[0].node.iterancestors())):
+            yield _Balloon(remark, 0, places, (*which, f"In the form field: “{quote}”"))
+        elif story is None:
             yield _Balloon(remark, number, places, which)
         elif note is None:
             yield _Balloon(remark, 0, places, (*which, f"In the text box: “{quote}”"))
         else:
             # LibreOffice 7.4 refuses a whole file that has a comment within a footnote.
-            mark = citations.get((f"{note.tag}Reference", note.get(W + "id")))
+            mark = citations.get((str(note.tag) + "Reference", note.get(W + "id")))
             on = [] if mark is None else [Place(mark, 0)]
             yield _Balloon(remark, 0, on, (*which, f"In the note: “{quote}”"))
     if lost or not total:
@@ -132,15 +138,30 @@ def _story(node: Element) -> Element | None:
     return next(node.iterancestors(W + "txbxContent", W + "footnote", W + "endnote"), None)
 
 
-def _outside_boxes(inner: Element) -> Element:
-    """Word allows no comment in a text box, so it goes on the run that holds the box."""
-    return [inner, *inner.iterancestors(W + "r")][-1]
+def _outermost(inner: Element) -> Element:
+    """No comment can stand in a text box or a drop-down, so it goes around the whole of one."""
+    holders = (e for e in inner.iterancestors() if e.tag == W + "r" or _is_picker(e))
+    return [inner, *holders][-1]
 
 
-def _top(document: Element) -> Element:
-    if (first := next(document.iter(W + "p"), None)) is None:
-        document[-1].insert(0, first := element("p"))
-    return first
+def _is_picker(node: Element) -> bool:
+    return node.tag == W + "sdt" and any(
+        child(child(node, "sdtPr"), k) is not None for k in _PICKERS
+    )
+
+
+def _free_paragraph(document: Element, after: Element | None = None) -> Element:
+    """The next paragraph that can hold a comment's mark, or failing that the first."""
+    following = () if after is None else (p for e in after.itersiblings() for p in e.iter(W + "p"))
+    free = (p for p in chain(following, document.iter(W + "p")) if _outermost(p) is p)
+    if (found := next(free, None)) is None:
+        document[-1].insert(0, found := element("p"))
+    return found
+
+
+def _open_with(paragraph: Element, content: list[Element]) -> None:
+    at = int(child(paragraph, "pPr") is not None)
+    paragraph[at:at] = content
 
 
 def _comment(balloon: _Balloon, key: int, tag: str, when: datetime) -> Element:

@@ -186,6 +186,15 @@ def test_parts_without_a_change_are_kept_byte_for_byte():
     assert text_of(copy) == text
 
 
+def test_a_comment_on_a_drop_down_goes_around_it():
+    menu = f"<w:sdtPr><w:dropDownList/></w:sdtPr><w:sdtContent>{paragraph('Weekly')}</w:sdtContent>"
+    file = zipped(word_parts(f"<w:sdt>{menu}</w:sdt>{paragraph('Sign here.')}"))
+    copy, _ = annotate(file, text := text_of(file), (at(text, "Weekly"),), ())
+    body = docx.oxml.parse_xml(members(copy)["word/document.xml"])
+    assert len(body.xpath("//w:commentReference[not(ancestor::w:sdt)]")) == 2
+    assert "In the form field: “Weekly”" in members(copy)["word/comments.xml"].decode()
+
+
 @needs_libreoffice
 def test_libreoffice_finds_each_comment_on_its_words(tmp_path):
     text = text_of(own_file())
