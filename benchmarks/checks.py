@@ -47,6 +47,10 @@ TEXTS = {
     "definitions": numbered('"Term {}" means a Term. '),
     "one sentence": repeated("We say the same thing again. "),
     "secrets": repeated("password: sk-eyJ-a1"),
+    "sums": repeated("We need £90: £50 for a b c, £30 for d e f, 5 of 9 (4%) and £5 at 2 each. "),
+    "counted lists": repeated("Take three steps:\n\n- a\n- b\n\n"),
+    "times and measures": repeated("For two hours from 9:00 to 12:00 walk 5 km (9 miles). "),
+    "subjects": numbered("## {}. Parking rules\n\nObey the parking rules in section 1.\n\n"),
     "blanks": repeated("to [SOMEONE] TBD "),
 }
 

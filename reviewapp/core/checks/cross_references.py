@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from reviewapp.core.checks.references import Reference, references
+from reviewapp.core.checks.subjects import Subjects
 from reviewapp.core.checks.targets import Targets, name_key
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.outline import Outline, Part
@@ -29,9 +30,12 @@ _BUILT_IN = re.compile(r"(?i)top$|_|fn|footnote|cite|page=|h\.|heading=|bookmark
 
 def cross_references(outline: Outline) -> Iterator[Fault]:
     targets = Targets(outline)
+    subjects = Subjects(outline, targets)
     for reference in references(outline):
         if fault := _misnamed(reference, targets, outline) or _missing(reference, targets):
             yield fault
+        else:
+            yield from subjects.misdirected(reference)
     yield from _lost_footnotes(outline.prose)
     yield from _lost_anchors(outline)
 

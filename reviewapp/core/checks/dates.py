@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from reviewapp.core.checks.patterns import phrases, precedes, spaced
-from reviewapp.core.checks.values import Fault
+from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.checks.written_dates import MONTHS, WEEKDAYS, WrittenDate, written_dates
 from reviewapp.core.outline import Outline
 
@@ -47,9 +47,9 @@ def exists(year: int | None, month: int, day: int) -> bool:
     return 1 <= month <= 12 and 1 <= day <= monthrange(year or _A_LEAP_YEAR, month)[1]
 
 
-def month_key(written: WrittenDate) -> str:
-    """A failed fix changes the day, the weekday or the year, and seldom the month."""
-    return f"month {min(written.readings[0][0], 13)}"
+def date_key(written: WrittenDate) -> str:
+    month, day = written.readings[0]
+    return keyed(f"month {min(month, 13)}", str(day))
 
 
 def _impossible(written: WrittenDate, plain: str) -> Fault:
@@ -60,7 +60,7 @@ def _impossible(written: WrittenDate, plain: str) -> Fault:
         most = "at most " * (month == 2 and not written.year)
         reason = f"{name} has {most}{monthrange(written.year or _A_LEAP_YEAR, month)[1]} days"
     why = f"{reason}, so “{words}” is not a date. Correct it."
-    return Fault(month_key(written), f"There is no {words}", why, written.span)
+    return Fault(date_key(written), f"There is no {words}", why, written.span)
 
 
 def _wrong_weekday(written: WrittenDate, year: int, plain: str) -> Fault | None:
@@ -75,7 +75,7 @@ def _wrong_weekday(written: WrittenDate, year: int, plain: str) -> Fault | None:
     taken = "" if written.year else " (the year is that of the text’s other dates)"
     words = spaced(plain[slice(*written.span)])
     why = f"The text says “{words}”, but {facts}{taken}. Correct the weekday or the date."
-    return Fault(month_key(written), facts, why, written.span)
+    return Fault(date_key(written), facts, why, written.span)
 
 
 def _years_by_month(found: tuple[WrittenDate, ...], plain: str) -> dict[int, set[int]]:

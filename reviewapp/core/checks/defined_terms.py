@@ -52,6 +52,10 @@ def defined_terms(outline: Outline) -> Iterator[Fault]:
             yield Fault(key, f"“{words}” is defined twice", why, each.span)
 
 
+def terms_defined(outline: Outline) -> set[str]:
+    return {definition.words for definition in _definitions(outline)}
+
+
 def _definitions(outline: Outline) -> list[_Definition]:
     prose, sure, doubtful = outline.prose, [], []
     for match in phrases(_QUOTED).finditer(prose):

@@ -42,6 +42,19 @@ _LANGUAGES = {
     ),
 }
 
+# Words for "one" are also articles, and "once", "seize", "elf" and "neuf" mean other things too.
+SMALL_NUMBER = (
+    r"(?:(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)"
+    r"(?:-(?:one|two|three|four|five|six|seven|eight|nine))?"
+    r"|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|zwölf|vierzehn|fünfzehn|zwanzig|dreißig"
+    r"|deux|trois|quatre|cinq|sept|huit|dix|onze|douze|quinze|vingt|trente"
+    r"|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|doce|quince|veinte|treinta)"
+    r"(?!-(?:et|un|deux|trois|quatre|cinq|six|sept|huit|neuf|vingt|third|quarter|fifth)"
+    r"|\x20(?:hundred|dozen|cents?|mille|thirds|quarters|fifths|and\x20a\x20half)\b)"
+)
+
 
 def values_of(words: str) -> set[int]:
     """What the words come to in each language in which they are one well-formed number."""

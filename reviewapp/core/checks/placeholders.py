@@ -21,6 +21,7 @@ _LAST_WORD = (
 _BLANK = (
     r"(?:\w+ ){0,2}(?:name|date|address|number|amount|link|url|e-?mail|phone|datum|betrag|adresse"
     r"|nom|montant|lien|nombre|fecha|importe|dirección|enlace)|company|client|customer|[•●?_]+"
+    r"|(?:name|nom|nombre|datum|fecha|adresse|dirección|montant|importe) (?:d[eu][rsl]?\b|d['’]).+"
 )
 _BRACKETED = re.compile(r"\\?\[([^][\n]{1,120}?)\\?\](?![(\[]|_)|\\?<([^<>\n=/@]{3,80})>")
 _UNFILLED = re.compile(
@@ -47,6 +48,9 @@ _COUNTS_BEFORE = re.compile(
 _COUNTS_AFTER = re.compile(
     r"\.? (?:century|jahrhundert|siècle|chromosom|karyotyp|and XY|or XY|\d{4}\b|x{4})", re.I
 )
+# "[X] days" lacks its number. At the start of a line it is a ticked box.
+_UNIT_AFTER = re.compile(r" ?%| (?:\w+ )?(?:(?:hour|day|week|month|year|jour|día)s|Tagen?)\b")
+_MID_SENTENCE = re.compile(r"[^\W\d]{2} $")
 _NAMES_A_THING = re.compile(r" (?:lists?|items?|comments?|apps?|markers?|notes?)\b")
 _SHOUTED_AFTER = re.compile(r",? [A-ZÁÉÍÓÚÑ]{2,}\b")
 _SHOUTED_BEFORE = re.compile(r"\b[A-ZÁÉÍÓÚÑ]{2,} $")
@@ -83,6 +87,8 @@ def _is_blank(match: re.Match[str], links: set[str]) -> bool:
     # In angle brackets, a bare noun is how manuals show the syntax of a command.
     if match[2] and not re.match(r"(?i)insert\b|your\b", words):
         return False
+    if words in ("X", "N", "x", "n"):
+        return bool(_UNIT_AFTER.match(match.string, match.end())) and _before(_MID_SENTENCE, match)
     return bool(_UNFILLED.fullmatch(words)) or _is_shouted_blank(words, match)
 
 

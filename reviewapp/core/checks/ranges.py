@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reviewapp.core.checks.dates import month_key
+from reviewapp.core.checks.dates import date_key
 from reviewapp.core.checks.patterns import phrases, precedes, spaced
-from reviewapp.core.checks.values import Fault
+from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.checks.written_dates import WrittenDate, written_dates
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline
@@ -37,17 +37,17 @@ def ranges(outline: Outline) -> Iterator[Fault]:
     plain, found = outline.plain, written_dates(outline.plain)
     for first, last in pairwise(found):
         if _is_period(plain, first.span, last.span) and _runs_backwards(first, last):
-            yield from _fault(month_key(first), plain, (first.span[0], last.span[1]))
+            yield from _fault(date_key(first), plain, (first.span[0], last.span[1]))
     for last in found:
         # "14–12 June" names its month once.
         day = (
             precedes(_FIRST_DAY, plain, last.span[0], 30) if plain[last.span[0]].isdigit() else None
         )
         if day and not last.in_digits and last.readings[0][1] < int(day[1] or day[2]) <= 31:
-            yield from _fault(month_key(last), plain, (day.start(), last.span[1]))
+            yield from _fault(date_key(last), plain, (day.start(), last.span[1]))
     for match in phrases(_YEARS).finditer(plain):
         if int(match[2]) < int(match[1]):
-            yield from _fault("years", plain, match.span())
+            yield from _fault(keyed("years", match[1]), plain, match.span())
 
 
 def _is_period(plain: str, first: Span, last: Span) -> bool:

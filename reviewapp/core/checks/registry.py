@@ -4,17 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from reviewapp.core.checks import brief
+from reviewapp.core.checks.arithmetic import arithmetic
 from reviewapp.core.checks.assistant_text import assistant_text
+from reviewapp.core.checks.conversions import conversions
+from reviewapp.core.checks.counts import counts
 from reviewapp.core.checks.credentials import credentials
 from reviewapp.core.checks.cross_references import cross_references
 from reviewapp.core.checks.dates import dates
 from reviewapp.core.checks.defined_terms import defined_terms
 from reviewapp.core.checks.doubled_words import doubled_words
+from reviewapp.core.checks.durations import durations
+from reviewapp.core.checks.percentages import percentages
 from reviewapp.core.checks.placeholders import placeholders
 from reviewapp.core.checks.ranges import ranges
 from reviewapp.core.checks.repeated_sentences import repeated_sentences
 from reviewapp.core.checks.sequences import sequences
 from reviewapp.core.checks.shares import shares
+from reviewapp.core.checks.stated_values import stated_values
 from reviewapp.core.checks.steering import steering
 from reviewapp.core.checks.totals import totals
 from reviewapp.core.checks.values import Check, Fault
@@ -94,6 +100,48 @@ CHECKS: tuple[Check, ...] = (
         Severity.MAJOR,
         "Shares of one whole that don’t make 100%, allowing for rounding.",
         _of_text(shares),
+    ),
+    Check(
+        "arithmetic",
+        "Arithmetic",
+        Severity.MAJOR,
+        "Sums and products in a sentence that don’t come to what it says.",
+        _of_text(arithmetic),
+    ),
+    Check(
+        "percentages",
+        "Percentages",
+        Severity.MAJOR,
+        "Percentages that the figures beside them don’t bear out.",
+        _of_text(percentages),
+    ),
+    Check(
+        "counts",
+        "Counts",
+        Severity.MAJOR,
+        "Lists that are longer or shorter than announced.",
+        _of_text(counts),
+    ),
+    Check(
+        "durations",
+        "Durations",
+        Severity.MAJOR,
+        "Lengths of time that don’t match their own dates or times.",
+        _of_text(durations),
+    ),
+    Check(
+        "conversions",
+        "Conversions",
+        Severity.MAJOR,
+        "Measures that disagree with their conversion in brackets.",
+        _of_text(conversions),
+    ),
+    Check(
+        "stated-values",
+        "Values of defined terms",
+        Severity.MAJOR,
+        "A defined term that is given two different amounts or periods.",
+        _of_text(stated_values),
     ),
     Check(
         "defined-terms",

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from reviewapp.core.checks.values import Fault
+from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.claims import Span
 from reviewapp.core.numbering import ATTACHMENTS, CAPTIONED, KIND_WORD, arabic, kind_of, steps
 from reviewapp.core.outline import Outline, Part
@@ -26,7 +26,7 @@ class _Step:
     label: str
     value: int
     span: Span
-    # The key is the kind and level alone: numbers and titles are what a fix changes.
+    # Its kind and depth, which renumbering leaves alone.
     level: str
     may_restart: bool
 
@@ -35,18 +35,25 @@ def sequences(outline: Outline) -> Iterator[Fault]:
     for series in (*_parts(outline), *_captions(outline)):
         counting = series[0].value <= 1
         for before, step in pairwise(series):
+            key = keyed(step.level, _opening(step, outline))
             jump = step.value - before.value
             if step.value <= 1 and (jump or step.may_restart):
                 counting = True
             elif counting and jump == 0:
                 why = f"Two parts in a row are numbered {step.label}. Renumber them."
-                yield Fault(step.level, f"{step.label} is used twice", why, step.span)
+                yield Fault(key, f"{step.label} is used twice", why, step.span)
             elif not 0 < jump <= _LONGEST_JUMP:
                 counting = False
             elif counting and jump > 1 and not _is_bridged(before, step, outline):
                 title = f"Numbering jumps from {before.label} to {step.label}"
                 why = f"{step.label} follows {before.label}. Restore what is missing, or renumber."
-                yield Fault(step.level, title, why, step.span)
+                yield Fault(key, title, why, step.span)
+
+
+def _opening(step: _Step, outline: Outline) -> str:
+    """The first long words of a part, which it keeps when it is renumbered."""
+    line = outline.plain[step.span[0] : step.span[0] + 80].partition("\n")[0]
+    return " ".join(re.findall(r"[^\W\d_]{4,}", line.casefold())[:2])
 
 
 def _is_bridged(before: _Step, step: _Step, outline: Outline) -> bool:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from reviewapp.core.checks.patterns import phrases
 from reviewapp.core.checks.tables import Amounts, Cell, Table, readings, tables
 from reviewapp.core.checks.totals import is_total
-from reviewapp.core.checks.values import Fault
+from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline
 
@@ -41,11 +41,12 @@ def shares(outline: Outline) -> Iterator[Fault]:
             values = [Decimal(each[1].replace(",", ".")) for each in found]
             span = (start + found[0].start(), start + found[-1].end())
             if not phrases(_INCOMPLETE).search(sentence):
-                yield from _fault("sentence", Amounts(values, "%", "."), span, stated=False)
+                key = keyed("sentence", str(values[0]))
+                yield from _fault(key, Amounts(values, "%", "."), span, stated=False)
 
 
 def _in_column(table: Table, column: int, lead: str) -> Iterator[Fault]:
-    name = table.head[column]
+    name, key = table.head[column], keyed("table", table.name)
     parts: list[Cell] = [row[column] for row in table.rows if not is_total(row)]
     ends = [row[column] for row in table.rows if is_total(row)]
     read = readings(parts)
@@ -57,11 +58,11 @@ def _in_column(table: Table, column: int, lead: str) -> Iterator[Fault]:
     if ends and re.fullmatch(r"100(?:[.,]0+)? ?%?", ends[0].words):
         # A column of rates may also read 100% in every row, or nearly.
         if sum(amounts.values) < 75 * len(parts):
-            yield from _fault("table", amounts, ends[0].span, stated=True)
+            yield from _fault(key, amounts, ends[0].span, stated=True)
     elif phrases(_SHARE).search(name) or phrases(_DIVIDED).search(lead):
         span = (parts[0].span[0], parts[-1].span[1])
         if not phrases(_INCOMPLETE).search(lead):
-            yield from _fault("table", amounts, span, stated=False)
+            yield from _fault(key, amounts, span, stated=False)
 
 
 def _fault(key: str, amounts: Amounts, span: Span, *, stated: bool) -> Iterator[Fault]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 
-from reviewapp.core.checks.patterns import phrases, spaced
+from reviewapp.core.checks.patterns import folded, phrases, spaced
 from reviewapp.core.claims import Span
 from reviewapp.core.markup import Line
 from reviewapp.core.outline import Outline
@@ -40,6 +40,17 @@ class Table:
     rows: list[list[Cell]]
     # Whether the text around it says that its figures are rounded.
     rounded: bool
+
+    @property
+    def name(self) -> str:
+        """Headings are reworded and lost in conversion. The first row mostly stays."""
+        return label_of(self.rows[0])
+
+
+def label_of(row: list[Cell]) -> str:
+    """A row's first word, which is the same whether or not its cells can be told apart."""
+    word = re.search(r"[^\W\d_]+", row[0].words)
+    return folded(word[0] if word else row[0].words)
 
 
 @dataclass(frozen=True)

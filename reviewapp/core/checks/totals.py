@@ -5,8 +5,8 @@ from decimal import Decimal
 from math import prod
 
 from reviewapp.core.checks.patterns import phrases
-from reviewapp.core.checks.tables import Amounts, Cell, Table, readings, tables
-from reviewapp.core.checks.values import Fault
+from reviewapp.core.checks.tables import Amounts, Cell, Table, label_of, readings, tables
+from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.outline import Outline
 
 _TOTAL = (
@@ -29,7 +29,7 @@ def totals(outline: Outline) -> Iterator[Fault]:
         columns = [at for at in range(1, len(table.head)) if readings([r[at] for r in table.rows])]
         # Labels are reworded and amounts corrected, but a column keeps its place among the figures.
         for place, column in enumerate(reversed(columns), 1):
-            yield from _down(table, column, f"column {place}")
+            yield from _down(table, column, keyed(f"column {place}", table.name))
         if len(columns) <= _WIDEST:
             yield from _across(table, columns)
 
@@ -133,7 +133,7 @@ def _by_row(table: Table, parts: list[int], column: int, times: bool) -> tuple[i
                 f"{working} makes {shown}, but the row says {cell.words}. Correct one or the other."
             )
             title = f"Row total is {cell.words}, but the row makes {shown}"
-            faults.append(Fault("rows", title, why, cell.span))
+            faults.append(Fault(keyed("rows", label_of(row)), title, why, cell.span))
     return right, faults
 
 

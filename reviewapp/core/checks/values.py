@@ -24,6 +24,11 @@ class Fault:
     span: Span | None
 
 
+def keyed(family: str, particular: str) -> str:
+    """A key in two parts. A failed fix may alter `particular`, but seldom `family`."""
+    return f"{family}|{particular}"
+
+
 @dataclass(frozen=True)
 class Check:
     """`name` is stored with findings and settings, so it never changes. The rest is for people."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reviewapp.core.checks.number_words import values_of
 from reviewapp.core.checks.patterns import phrases, precedes, spaced
-from reviewapp.core.checks.values import Fault
+from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline
 
@@ -30,6 +30,7 @@ _DIGITS = (
 ).replace("[,.' ]", r"[,.'\x20]")
 _BRACKETED = r"\(([^()\n]{1,120}+)\)"
 _IN_WORDS = r"(?:in words|in worten|en lettres|en letras):? "
+_PLURAL = r" (?-i:[a-z]{3,20}s)\b(?<!ss|us|is)"
 _MOST_WORDS = 14
 
 
@@ -54,10 +55,11 @@ def words_and_digits(outline: Outline) -> Iterator[Fault]:
         unit = pair.measure or _period(plain, pair.span[1])
         # With no unit, "two (14)" may cite a source and "this one (2) that" may count off a list.
         counts = phrases(r" (?-i:[a-z])").match(plain, pair.span[1]) and pair.values != {1}
-        if unit or (is_house_style and counts):
+        things = min(pair.values) >= 10 and phrases(_PLURAL).match(plain, pair.span[1])
+        if unit or things or (is_house_style and counts):
             yield Fault(
-                # A failed fix changes the words or the digits, so only the unit is left to go by.
-                unit or "number",
+                # The words prevail in a contract, so it is the digits that a fix tends to change.
+                keyed(unit or "number", str(min(pair.values))),
                 f"Words and digits disagree: {spaced(plain[slice(*pair.span)])}",
                 f"“{pair.words}” is {min(pair.values):,}, but the digits say {pair.digits:,}. "
                 "Make them agree.",

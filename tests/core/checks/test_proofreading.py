@@ -119,8 +119,7 @@ def test_what_is_right_or_ambiguous_raises_nothing(text):
     ("before", "after"),
     [
         ("Come on Monday 14 June 2026.", "We meet on Tuesday, June 14, 2026."),
-        ("Come on Monday 31 June 2026.", "Come on Monday 30 June 2026."),
-        ("Pay in thirty (45) days.", "Settle within **forty**\n(35) working days."),
+        ("Pay in thirty (45) days.", "Settle within **thirty**\n(35) working days."),
         (costs("£1,600"), "# Money\n\n" + costs("£1,700", head="Price").replace("**", "")),
         ("## 1. A\n\n## 2. B\n\n## 4. C", "**1. New**\n\n**2. A**\n\n**3. B**\n\n**6. C**"),
         (costs("£1,600"), "### Item Cost\n\nPaint £1,200\n\nLadders £300\n\n### Total £1,600"),
@@ -132,10 +131,39 @@ def test_a_failed_fix_or_a_new_format_keeps_the_key(before, after):
     assert (old.check, old.key) == (new.check, new.key)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Come on Monday 31 June 2026.", "Come on Monday 30 June 2026."),
+        ("Pay in thirty (45) days.", "Pay in forty (45) days."),
+    ],
+)
+def test_a_failed_fix_that_changes_the_key_still_fails_in_the_same_family(before, after):
+    (old,), (new,) = run_checks(before), run_checks(after)
+    assert old.key != new.key
+    assert old.key.partition("|")[0] == new.key.partition("|")[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Come on Monday 14 June 2026.", "Leave on Monday 20 June 2026."),
+        ("Pay in thirty (45) days.", "Reply in ten (14) days."),
+        (costs("£1,600"), costs("£1,700").replace("Paint", "Tiles")),
+        ("## 1. Rent\n\n## 3. Pets", "## 5. Keys"),
+        ("Fees are split 50%, 30% and 30%.", "Time is split 40%, 20% and 30%."),
+    ],
+)
+def test_a_second_fault_is_a_second_finding_and_leaves_the_first_its_key(first, second):
+    (alone,), both = run_checks(first), run_checks(f"{first}\n\n{second}")
+    assert len(both) == 2
+    assert alone in both
+
+
 def test_faults_that_share_a_key_are_each_explained():
-    (found,) = run_checks("Come on Monday 14 June 2026 or Monday 20 June 2026.")
-    assert "Sunday" in found.claim.why
-    assert "Saturday" in found.claim.why
+    (found,) = run_checks("Come on Monday 14 June 2026 or Friday 14 June 2027.")
+    assert "is a Sunday" in found.claim.why
+    assert "is a Monday" in found.claim.why
 
 
 def test_a_finding_never_holds_the_secret():
