@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reviewapp.core import drift
 from reviewapp.core.claims import CheckResult
+from reviewapp.core.coverage import Terms
 from reviewapp.core.drift import Judgement
 from reviewapp.llm import client, prompting
 from reviewapp.llm.planning import Planner
@@ -46,10 +47,16 @@ class Session:
             return self.errand.calls.get_or_create(step=step, defaults=defaults)[0]
 
     def fresh_look(
-        self, step: str, role: str, text: str, results: Sequence[CheckResult] = ()
+        self,
+        step: str,
+        role: str,
+        text: str,
+        results: Sequence[CheckResult] = (),
+        *,
+        terms: Terms | None = None,
     ) -> list[Judgement]:
         """A full look at any text, in parts if need be, that goes into no ledger."""
-        terms = self.errand.terms
+        terms = terms or self.errand.terms
         if self.who(role).kind == LookKind.PASTE:
             prompts = [prompting.fresh_look(text, terms, results)]
         else:
