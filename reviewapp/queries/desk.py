@@ -1,7 +1,7 @@
 """Everything about a document as it stands. Pages, reports and commands all read it from here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reviewapp.core import advice
@@ -89,7 +89,7 @@ class Desk:
     def keeps_drifting(self) -> bool:
         return keeps_drifting(self.records)
 
-    @property
+    @cached_property
     def at_bar(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.severity.meets(self.terms.bar)]
 
@@ -144,6 +144,12 @@ class Desk:
             if number == entry.number or number in entry.aliases:
                 return entry
         raise Refused(f"This document has no finding {finding_id(number)}.")
+
+    def with_changes_to(self, changed: Sequence[Entry]) -> "Desk":
+        """Read these findings again. Only for use under the lock that this desk was read under."""
+        numbers = [number for entry in changed for number in (entry.number, *entry.aliases)]
+        fresh = {entry.pk: entry for entry in ledger.entries(self.revision, only=numbers)}
+        return replace(self, entries=tuple(fresh.get(each.pk, each) for each in self.entries))
 
 
 def desk(document: Document) -> Desk:

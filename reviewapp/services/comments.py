@@ -1,16 +1,28 @@
 """Talking about a finding, and saying whose it is to deal with."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from reviewapp.core.errors import Refused
-from reviewapp.models import Action, Comment, Finding, Member
+from reviewapp.models import Action, AuditEvent, Comment, Finding, Member
+from reviewapp.queries.desk import Desk
 from reviewapp.services import audit
 from reviewapp.services.changing import typed
-from reviewapp.services.decisions import Target, deciding
+from reviewapp.services.decisions import (
+    Decided,
+    Target,
+    decided,
+    deciding,
+    deciding_all,
+    ids,
+    new_act,
+)
 
 # Characters. Room for a pasted paragraph and a view on it.
 LONGEST_COMMENT = 10_000
 
 
-def comment(target: Target, text: str, *, actor: Member, word_author: str | None = None) -> None:
+def comment(target: Target, text: str, *, actor: Member, word_author: str | None = None) -> Decided:
     """With `word_author` it came in a Word file, which may bring the same reply many times."""
     text = typed(text, "comment", LONGEST_COMMENT)
     if not text:
@@ -20,16 +32,50 @@ def comment(target: Target, text: str, *, actor: Member, word_author: str | None
     with deciding(target, actor) as (entry, now):
         said = {"finding_id": entry.pk, "author": author, "text": text, "from_word": from_word}
         if from_word and Comment.objects.filter(**said).exists():
-            return
+            return Decided(now, ())
         row = Comment.objects.create(added_by=actor, **said)
         summary = f"Commented on {entry.id}"
         audit.record(Action.COMMENTED, summary, actor=actor, document=now.document, covers=[row])
+        return Decided(now, (entry.number,), summary)
 
 
-def assign(target: Target, assignee: Member | None, *, actor: Member) -> None:
-    with deciding(target, actor) as (entry, now):
+def assign(target: Target, assignee: Member | None, *, actor: Member) -> Decided:
+    return assign_all([target], assignee, actor=actor)
+
+
+def assign_all(targets: Sequence[Target], assignee: Member | None, *, actor: Member) -> Decided:
+    with deciding_all(targets, actor) as (entries, now):
         if assignee and assignee.team_id != now.document.team_id:
             raise Refused("Choose someone in this team.")
-        Finding.objects.filter(pk=entry.pk).update(assignee=assignee)
-        summary = f"Assigned {entry.id} to {assignee or 'nobody'}"
-        audit.record(Action.ASSIGNED, summary, actor=actor, document=now.document)
+        entries = [each for each in entries if each.assignee != assignee]
+        if not entries:
+            return Decided(now, ())
+        Finding.objects.filter(pk__in=[each.pk for each in entries]).update(assignee=assignee)
+        summary, act = f"Assigned {ids(entries)} to {assignee or 'nobody'}", new_act()
+        audit.record(
+            Action.ASSIGNED,
+            summary,
+            actor=actor,
+            document=now.document,
+            act=act,
+            to=assignee and assignee.pk,
+            before=[[each.number, each.assignee and each.assignee.pk] for each in entries],
+        )
+        return decided(now, entries, summary, act)
+
+
+def take_back(assignment: AuditEvent, now: Desk, actor: Member) -> Decided:
+    """Give each finding back to whoever had it. The caller holds the document's lock."""
+    entries, earlier = [], defaultdict(list)
+    for number, member in assignment.detail["before"]:
+        entry = now.entry(number)
+        has_it = entry.assignee and entry.assignee.pk
+        if entry.number != number or has_it != assignment.detail["to"]:
+            raise Refused(f"That can't be undone: {entry.id} has been reassigned or merged since.")
+        entries.append(entry)
+        earlier[member].append(entry.pk)
+    for member, findings in earlier.items():
+        Finding.objects.filter(pk__in=findings).update(assignee=member)
+    summary = f"Undid the assignment of {ids(entries)}"
+    audit.record(Action.ASSIGNED, summary, actor=actor, document=now.document)
+    return decided(now, entries, summary)

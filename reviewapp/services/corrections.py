@@ -1,30 +1,49 @@
 """Putting lineage right: relabel, merge, split, and taking a decision back."""
 
 from dataclasses import replace
+from functools import cache
+
+from django.db.models import Max
 
 from reviewapp.core.alignment import align
 from reviewapp.core.claims import Passage
+from reviewapp.core.coverage import Reader, reviewed_before
 from reviewapp.core.errors import Refused
 from reviewapp.core.ledger import Event, Happened, fold
 from reviewapp.core.lineage import corrections
 from reviewapp.core.lineage.carry import carry
 from reviewapp.core.lineage.trace import trace
+from reviewapp.core.lineage.values import Step
+from reviewapp.core.outside import trace_notes
 from reviewapp.core.vocabulary import Origin, Source
-from reviewapp.models import Finding, FindingEvent, Member, Placement, Revision, Sighting
+from reviewapp.models import (
+    Action,
+    Action,
+    Document,
+    Finding,
+    FindingEvent,
+    Member,
+    Placement,
+    Revision,
+    Sighting,
+)
 from reviewapp.models.findings import passages_from_json
-from reviewapp.queries.desk import Desk
+from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.ledger import Entry
-from reviewapp.services import placing
-from reviewapp.services.decisions import Target, deciding, write
+from reviewapp.services import audit, comments, placing
+from reviewapp.services.changing import changing
+from reviewapp.services.decisions import Decided, Target, decided, deciding, ids, write
 from reviewapp.services.running import tracing
 from reviewapp.services.running.material import Material
 
 
-def relabel(target: Target, origin: Origin, *, actor: Member) -> None:
+def relabel(target: Target, origin: Origin, *, actor: Member) -> Decided:
     with deciding(target, actor) as (entry, now):
-        if origin is not entry.state.origin:
-            rows = relabelled(entry, origin, now, Source.PERSON, f"Relabelled by {actor}.")
-            write(rows, now, actor, f"Relabelled {entry.id} as {origin}")
+        if origin is entry.state.origin:
+            return Decided(now, ())
+        rows = relabelled(entry, origin, now, Source.PERSON, f"Relabelled by {actor}.")
+        summary = f"Relabelled {entry.id} as {origin}"
+        return decided(now, [entry], summary, write(rows, now, actor, summary))
 
 
 def merge(target: Target, other: int, *, actor: Member) -> None:
@@ -47,13 +66,37 @@ def split(target: Target, sighting_id: int, *, actor: Member) -> None:
         write(rows, now, actor, f"Split a report off {entry.id}")
 
 
-def undo(target: Target, *, actor: Member) -> None:
+def undo(target: Target, *, actor: Member) -> Decided:
     """Take back the latest decision on a finding, if nothing has been built on it."""
     with deciding(target, actor) as (entry, now):
-        if (decision := entry.undoable) is None:
+        if entry.undoable is None:
             raise Refused(f"There is nothing to undo: {entry.id} has been reviewed since.")
-        rows = [decision.taken_back(now.revision.number)]
-        write(rows, now, actor, f"Undid a decision on {entry.id}")
+        return _take_back([entry], now, actor)
+
+
+def undo_act(document: Document, act: str, *, actor: Member) -> Decided:
+    """Take back one of the actor's own actions, on all of its findings or on none."""
+    with changing(document, actor) as locked:
+        if not (act.isascii() and act.isalnum()):
+            raise Refused("There is nothing to undo.")
+        now = desk(locked)
+        made = FindingEvent.objects.filter(finding__document=locked, act=act, actor=actor)
+        numbers = made.filter(undone_by=None).values_list("finding__number", flat=True)
+        if entries := [now.entry(number) for number in numbers]:
+            if moved := [e for e in entries if e.undoable is None or e.undoable.act != act]:
+                raise Refused(f"That can't be undone: more has happened to {ids(moved)} since.")
+            return _take_back(entries, now, actor)
+        assignments = locked.audit_events.filter(action=Action.ASSIGNED, actor=actor)
+        if assignment := assignments.filter(detail__act=act).first():
+            return comments.take_back(assignment, now, actor)
+        raise Refused("There is nothing to undo: that has been taken back already.")
+
+
+def _take_back(entries: list[Entry], now: Desk, actor: Member) -> Decided:
+    rows = [each.events[-1].taken_back(now.revision.number) for each in entries]
+    summary = f"Undid a decision on {ids(entries)}"
+    write(rows, now, actor, summary)
+    return decided(now, entries, summary)
 
 
 def relabelled(
@@ -82,15 +125,15 @@ def merged(older: Entry, newer: Entry, now: Desk, source: Source, note: str) -> 
 def split_off(entry: Entry, sighting: Sighting, now: Desk, source: Source) -> list[FindingEvent]:
     if sighting.finding_id != entry.pk:
         return _unmerged(entry, sighting, now)
-    if sighting == entry.sightings[0] or sighting.review_pass is None:
+    if sighting == entry.sightings[0]:
         raise Refused(f"That report is what {entry.id} stands for. Split the others off instead.")
     review_pass = sighting.review_pass
+    if review_pass is None:
+        return _split_outside_a_pass(entry, sighting, now, source)
     step = tracing.step_for(Material(review_pass), [])
     # Each half is traced as the pass would have traced it, had it told the two apart.
     alone = trace(replace(step, findings=(), sightings=(sighting.as_value(step.revision),)))
-    own = Finding.objects.create(document=now.document, number=step.next_number)
-    link = {"link_method": f"split-by-{source}", "link_confidence": 1.0}
-    Sighting.objects.filter(pk=sighting.pk).update(finding=own, **link)
+    own = _finding_for(sighting, step.next_number, now, source)
     rows = [FindingEvent.of(event, own.pk) for _, event in alone.events]
     places = {own.pk: alone.places[own.number]}
     by_pass = [each for each in entry.events if each.pass_number == review_pass.number]
@@ -114,6 +157,65 @@ def split_off(entry: Entry, sighting: Sighting, now: Desk, source: Source) -> li
     return rows
 
 
+def _finding_for(sighting: Sighting, number: int, now: Desk, source: Source) -> Finding:
+    own = Finding.objects.create(document=now.document, number=number)
+    link = {"link_method": f"split-by-{source}", "link_confidence": 1.0}
+    moved = Sighting.objects.filter(pk=sighting.pk)
+    moved.update(finding=own, **link)
+    summary = f"Opened F{number} for a report that was split off"
+    audit.record(Action.FINDING_ADDED, summary, actor=None, document=now.document, covers=moved)
+    return own
+
+
+def _split_outside_a_pass(
+    entry: Entry, sighting: Sighting, now: Desk, source: Source
+) -> list[FindingEvent]:
+    """A person's or a tool's report opens the finding that it would have opened by itself."""
+    revision, step = sighting.revision, _step_alone(sighting, now)
+    alone = trace_notes(step)
+    own = _finding_for(sighting, step.next_number, now, source)
+    rows = [FindingEvent.of(event, own.pk) for _, event in alone.events]
+    placing.place(revision, {own.pk: alone.places[own.number]})
+    if revision != now.revision:
+        placing.carry_over(revision, now.revision, only=[own.pk])
+    rest = [each for each in entry.sightings if each != sighting]
+    _give_up_places(entry, own, rest)
+    # What the report did to the old finding goes too, unless something has been built on it.
+    last = entry.events[-1]
+    its_own = (Happened.REPORTED, sighting.source, revision.number, None, "")
+    is_latest = (last.what, last.source, last.revision, last.pass_number, last.act) == its_own
+    if is_latest and sighting == entry.sightings[-1]:
+        rows.append(last.taken_back(now.revision.number))
+    return rows
+
+
+def _step_alone(sighting: Sighting, now: Desk) -> Step:
+    at, texts = sighting.revision.number, now.document.revisions.values_list("text", flat=True)
+    earlier = [each for each in now.records if each.revision < at]
+    return Step(
+        pass_number=0,
+        revision=at,
+        reviewed_before=reviewed_before(earlier, at, Reader.PERSON),
+        history=tuple(sorted({each.revision for each in earlier} | {at})),
+        text_of=cache(lambda number: texts.get(number=number)),
+        results_of=lambda _: (),
+        checks_run=frozenset(),
+        findings=(),
+        sightings=(sighting.as_value(at),),
+        next_number=now.document.findings.aggregate(last=Max("number"))["last"] + 1,
+    )
+
+
+def _give_up_places(entry: Entry, taker: Finding, rest: list[Sighting]) -> None:
+    """Leave the old finding with the passages that its remaining reports point at."""
+    quoted = {p.text for each in rest for p in passages_from_json(each.passages)}
+    taken = {row.revision_id: passages_from_json(row.passages) for row in taker.placements.all()}
+    for row in Placement.objects.filter(finding=entry.pk, revision__in=taken):
+        held = passages_from_json(row.passages)
+        left = [p for p in held if p not in taken[row.revision_id] or p.text in quoted]
+        placing.place(row.revision, {entry.pk: left or _carried(rest[-1], row.revision)})
+
+
 def _unmerged(entry: Entry, sighting: Sighting, now: Desk) -> list[FindingEvent]:
     standing = FindingEvent.objects.filter(finding__document=now.document, undone_by=None)
     merger = standing.filter(finding=sighting.finding_id, what=Happened.MERGED).latest("id")
@@ -133,6 +235,9 @@ def _unmerged(entry: Entry, sighting: Sighting, now: Desk) -> list[FindingEvent]
 
 def _own_passages(entry: Entry, revision: Revision) -> tuple[Passage, ...]:
     """Where its own latest report points, in this revision."""
-    own = [each for each in entry.sightings if each.finding_id == entry.pk][-1]
-    alignment = align(own.revision.text, revision.text)
-    return carry(passages_from_json(own.passages), alignment, revision.text)
+    return _carried([each for each in entry.sightings if each.finding_id == entry.pk][-1], revision)
+
+
+def _carried(sighting: Sighting, revision: Revision) -> tuple[Passage, ...]:
+    alignment = align(sighting.revision.text, revision.text)
+    return carry(passages_from_json(sighting.passages), alignment, revision.text)

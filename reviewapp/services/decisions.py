@@ -1,14 +1,15 @@
-"""What a person decides about a finding."""
+"""What a person decides about a finding, or about several at once: all of them or none."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from reviewapp.core.checks import run_checks
+from reviewapp.core.checks import CHECKS, run_checks
 from reviewapp.core.errors import NeedsReason, Refused, Stale
 from reviewapp.core.ledger import Event, Happened
 from reviewapp.core.vocabulary import Severity, Source, Status
+from reviewapp.core.wording import listed
 from reviewapp.models import Action, Document, FindingEvent, Member, Revision
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.ledger import Entry
@@ -28,87 +29,171 @@ class Target:
     seen: str = ""
 
 
+@dataclass(frozen=True)
+class Decided:
+    desk: Desk  # As it stands afterwards.
+    numbers: tuple[int, ...]  # The findings that changed. The rest were as wished already.
+    summary: str = ""
+    act: str = ""  # What `corrections.undo_act` takes, if it can be undone.
+
+
 def stamp(entry: Entry, revision: Revision) -> str:
     return f"{revision.number}:{entry.status}:{entry.severity}"
 
 
-def confirm_fix(target: Target, *, actor: Member, note: str = "") -> None:
-    with deciding(target, actor) as (entry, now):
-        if entry.status is Status.RESOLVED:
-            return
-        _check_can_be_fixed(entry, now)
+def confirm_fix(target: Target, *, actor: Member, note: str = "") -> Decided:
+    return confirm_fixes([target], actor=actor, note=note)
+
+
+def let_stand(target: Target, *, actor: Member, reason: str, is_risk: bool = False) -> Decided:
+    return let_all_stand([target], actor=actor, reason=reason, is_risk=is_risk)
+
+
+def reopen(target: Target, *, actor: Member, note: str = "") -> Decided:
+    """It is not fixed after all, or should not have been let stand."""
+    return reopen_all([target], actor=actor, note=note)
+
+
+def rate(target: Target, severity: Severity, *, actor: Member, reason: str = "") -> Decided:
+    return rate_all([target], severity, actor=actor, reason=reason)
+
+
+def confirm_fixes(targets: Sequence[Target], *, actor: Member, note: str = "") -> Decided:
+    with deciding_all(targets, actor) as (entries, now):
+        entries = [each for each in entries if each.status is not Status.RESOLVED]
+        _check_can_be_fixed(entries, now)
         event = Event(Happened.FIXED, Source.PERSON, now.revision.number, note=typed(note, "note"))
-        record(event, entry, now, actor, f"Confirmed the fix of {entry.id}")
+        return _apply(event, entries, now, actor, f"Confirmed the fix of {ids(entries)}")
 
 
-def let_stand(target: Target, *, actor: Member, reason: str, is_risk: bool = False) -> None:
+def let_all_stand(
+    targets: Sequence[Target], *, actor: Member, reason: str, is_risk: bool = False
+) -> Decided:
     reason = typed(reason, "reason")
-    with deciding(target, actor) as (entry, now):
+    with deciding_all(targets, actor) as (entries, now):
         if not reason:
             raise NeedsReason("Say why this can stand. The reason appears in the report.")
+        if len(entries) > 1:
+            # A sweep must not write over a confirmed fix, or over a reason given for one finding.
+            entries = [e for e in entries if e.status not in (Status.RESOLVED, Status.DISMISSED)]
         note = f"{ACCEPTED_RISK if is_risk else NOT_A_PROBLEM}: {reason}"
         event = Event(Happened.LET_STAND, Source.PERSON, now.revision.number, note=note)
-        record(event, entry, now, actor, f"Let {entry.id} ({entry.severity}) stand")
+        named = listed([f"{each.id} ({each.severity})" for each in entries])
+        return _apply(event, entries, now, actor, f"Let {named} stand")
 
 
-def reopen(target: Target, *, actor: Member, note: str = "") -> None:
-    """It is not fixed after all, or should not have been let stand."""
-    with deciding(target, actor) as (entry, now):
-        if not entry.status.is_open:
-            at = now.revision.number
-            event = Event(Happened.REOPENED, Source.PERSON, at, note=typed(note, "note"))
-            record(event, entry, now, actor, f"Marked {entry.id} as open")
+def reopen_all(targets: Sequence[Target], *, actor: Member, note: str = "") -> Decided:
+    with deciding_all(targets, actor) as (entries, now):
+        entries = [each for each in entries if not each.status.is_open]
+        at = now.revision.number
+        event = Event(Happened.REOPENED, Source.PERSON, at, note=typed(note, "note"))
+        return _apply(event, entries, now, actor, f"Marked {ids(entries)} as open")
 
 
-def rate(target: Target, severity: Severity, *, actor: Member, reason: str = "") -> None:
+def rate_all(
+    targets: Sequence[Target], severity: Severity, *, actor: Member, reason: str = ""
+) -> Decided:
     reason = typed(reason, "reason")
-    with deciding(target, actor) as (entry, now):
-        if severity is entry.severity:
-            return
-        bar = now.terms.bar
-        if entry.severity.meets(bar) and not severity.meets(bar) and not reason:
-            raise NeedsReason("That takes it below the bar. Say why: the report shows it.")
+    with deciding_all(targets, actor) as (entries, now):
+        entries, bar = [each for each in entries if each.severity is not severity], now.terms.bar
+        counting = [each for each in entries if each.severity.meets(bar)]
+        if counting and not severity.meets(bar) and not reason:
+            raise NeedsReason(
+                f"That takes {ids(counting)} below the bar. Say why: the report shows it."
+            )
         at = now.revision.number
         event = Event(Happened.RATED, Source.PERSON, at, note=reason, severity=severity)
-        record(event, entry, now, actor, f"Re-rated {entry.id} from {entry.severity} to {severity}")
+        was = listed(list(dict.fromkeys(each.severity for each in entries)))
+        summary = f"Re-rated {ids(entries)} from {was} to {severity}"
+        return _apply(event, entries, now, actor, summary)
 
 
 @contextmanager
 def deciding(target: Target, actor: Member) -> Iterator[tuple[Entry, Desk]]:
-    with changing(target.document, actor) as locked:
-        now = desk(locked)
-        entry = now.entry(target.number)
-        if target.seen and target.seen != stamp(entry, now.revision):
-            raise Stale(
-                f"{entry.id} has changed since you opened this page. In revision "
-                f"{now.revision.number} it is {entry.severity}, “{entry.status.label}”. "
-                "Look at it again, then decide."
-            )
+    with deciding_all([target], actor) as ((entry,), now):
         yield entry, now
+
+
+@contextmanager
+def deciding_all(targets: Sequence[Target], actor: Member) -> Iterator[tuple[list[Entry], Desk]]:
+    """The targets are one document's. If any is stale, none is decided."""
+    if len({each.document.pk for each in targets}) != 1:
+        raise Refused("Select at least one finding first.")
+    with changing(targets[0].document, actor) as locked:
+        now = desk(locked)
+        pairs = [(now.entry(each.number), each.seen) for each in targets]
+        if stale := [entry for entry, seen in pairs if seen and seen != stamp(entry, now.revision)]:
+            raise Stale(_what_changed(stale, now))
+        yield list({entry.pk: entry for entry, _ in pairs}.values()), now
+
+
+def ids(entries: Sequence[Entry]) -> str:
+    return listed([each.id for each in entries])
+
+
+def new_act() -> str:
+    return secrets.token_hex(16)
+
+
+def decided(now: Desk, changed: Sequence[Entry], summary: str, act: str = "") -> Decided:
+    numbers = tuple(each.number for each in changed)
+    return Decided(now.with_changes_to(changed), numbers, summary, act)
 
 
 def record(event: Event, entry: Entry, now: Desk, actor: Member, summary: str) -> None:
     write([FindingEvent.of(event, entry.pk)], now, actor, summary, reason=event.note)
 
 
-def write(rows: list[FindingEvent], now: Desk, actor: Member, summary: str, **detail: str) -> None:
-    """Add one decision's events to the ledger, and to the audit trail."""
-    act = secrets.token_hex(16)
+def write(rows: list[FindingEvent], now: Desk, actor: Member, summary: str, **detail: str) -> str:
+    """Add one decision's events to the ledger, and to the audit trail. Gives their mark."""
+    act = new_act()
     for row in rows:
         row.actor, row.act = actor, act
     FindingEvent.objects.bulk_create(rows)
     action, document = Action.FINDING_DECIDED, now.document
     audit.record(action, summary, actor=actor, document=document, covers=rows, **detail)
+    return act
 
 
-def _check_can_be_fixed(entry: Entry, now: Desk) -> None:
-    # Stet may have missed the edit that fixed it, so any change since a report will do.
-    if any(now.revisions[n - 1].text_hash == now.revision.text_hash for n in entry.reported_in):
-        raise Refused(
-            f"The text has not changed since {entry.id} was found in it. Add the revision "
-            "that fixes it, or let it stand if it is not a problem."
+def _apply(event: Event, entries: list[Entry], now: Desk, actor: Member, summary: str) -> Decided:
+    if not entries:
+        return Decided(now, ())
+    rows = [FindingEvent.of(event, each.pk) for each in entries]
+    return decided(now, entries, summary, write(rows, now, actor, summary, reason=event.note))
+
+
+def _what_changed(stale: Sequence[Entry], now: Desk) -> str:
+    if len(stale) > 1:
+        return (
+            f"{ids(stale)} have changed since you opened this page. "
+            "Reload it to look at them again, then decide."
         )
-    keys = {(each.check_name, each.check_key) for each in entry.sightings if each.check_name}
-    failing = run_checks(now.revision.text, constraints=now.terms.constraints) if keys else ()
-    if any((each.check, each.key) in keys for each in failing):
-        raise Refused(f"The check behind {entry.id} still fails. Fix it, or let it stand.")
+    (entry,) = stale
+    return (
+        f"{entry.id} has changed since you opened this page. In revision "
+        f"{now.revision.number} it is {entry.severity}, “{entry.status.label}”. "
+        "Look at it again, then decide."
+    )
+
+
+def _check_can_be_fixed(entries: Sequence[Entry], now: Desk) -> None:
+    # Stet may have missed the edit that fixed it, so any change since a report will do.
+    same = {each.number for each in now.revisions if each.text_hash == now.revision.text_hash}
+    if untouched := [each for each in entries if each.reported_in & same]:
+        were, them = ("were", "them") if len(untouched) > 1 else ("was", "it")
+        raise Refused(
+            f"The text has not changed since {ids(untouched)} {were} found in it. Add the revision "
+            f"that fixes {them}, or let {them} stand if there is no problem."
+        )
+    behind = {
+        (each.check_name, each.check_key): entry
+        for entry in entries
+        for each in entry.sightings
+        if each.check_name
+    }
+    if not behind:
+        return
+    others = {check.name for check in CHECKS} - {name for name, _ in behind}
+    for each in run_checks(now.revision.text, off=others, constraints=now.terms.constraints):
+        if entry := behind.get((each.check, each.key)):
+            raise Refused(f"The check behind {entry.id} still fails. Fix it, or let it stand.")

@@ -1,14 +1,17 @@
 """A finding as its card shows it."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from enum import StrEnum
+from functools import cached_property, lru_cache
 
 from reviewapp.core.alignment import Op, word_diff
 from reviewapp.core.outline import Outline
+from reviewapp.core.page_numbers import page_at
 from reviewapp.core.vocabulary import Source, Status
 from reviewapp.core.wording import finding_id, listed, shortened
+from reviewapp.models import Comment
+from reviewapp.queries.comments import comments_on
 from reviewapp.queries.desk import Desk
 from reviewapp.queries.last_wording import last_wording
 from reviewapp.queries.ledger import Entry
@@ -31,6 +34,17 @@ SYMBOLS = {
 _LONGEST_ADDRESS = 48
 # Enough for both sides of a contradiction. A repeated slip would fill the card.
 _MOST_PLACES = 3
+# Every decision needs the outline for one address. Each one kept holds its text twice over.
+_outline = lru_cache(maxsize=4)(Outline)
+
+
+class Pile(StrEnum):
+    """Where a card belongs. All but the first are folded away."""
+
+    LIVE = "live"
+    SETTLED = "settled"
+    BELOW_BAR = "below-bar"
+    INVENTED = "invented"  # Its quotes are not in the text, and only a flagged reply made it.
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,7 @@ class Card:
     desk: Desk
     outline: Outline
     earlier: Sequence[str]  # Its passages when it was last true, if that was before this revision.
+    comments: Sequence[Comment] = ()
 
     @property
     def symbol(self) -> str:
@@ -67,9 +82,17 @@ class Card:
         """Nothing can have been fixed in the very revision in which it was found."""
         return not self.is_settled and self.desk.revision.number not in self.entry.reported_in
 
+    @cached_property
+    def pile(self) -> Pile:
+        if self.entry.status is Status.UNGROUNDED and not self.entry.weighed.from_sound_look:
+            return Pile.INVENTED
+        if not self.is_at_bar:
+            return Pile.BELOW_BAR
+        return Pile.SETTLED if self.is_settled else Pile.LIVE
+
     @property
     def tone(self) -> Tone:
-        if self.is_settled or not self.is_at_bar:
+        if self.pile is not Pile.LIVE:
             return Tone.QUIET
         return Tone.OPEN if self.entry.status.is_open else Tone.UNSURE
 
@@ -153,15 +176,20 @@ class Card:
 
     def _address(self, offset: int) -> str:
         part = shortened(self.outline.address(offset), _LONGEST_ADDRESS)
-        if page := bisect_right(self.desk.revision.page_starts, offset):
+        if page := page_at(self.desk.revision.text, self.desk.revision.page_starts, offset):
             return f"{part}, page {page}" if part else f"page {page}"
         return part or "In the text"
 
 
 def cards(desk: Desk, entries: Sequence[Entry]) -> list[Card]:
-    outline = Outline(desk.revision.text)
+    outline = _outline(desk.revision.text)
     earlier = last_wording(desk.revision, entries)
-    return [Card(entry, desk, outline, earlier.get(entry.pk, ())) for entry in entries]
+    said = comments_on(desk.document.pk, entries)
+    return [Card(e, desk, outline, earlier.get(e.pk, ()), said.get(e.pk, ())) for e in entries]
+
+
+def in_pile(every: Sequence[Card], pile: Pile) -> list[Card]:
+    return [card for card in every if card.pile is pile]
 
 
 def _spaced(text: str) -> str:

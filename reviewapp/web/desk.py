@@ -11,8 +11,8 @@ from django.views.decorators.http import require_safe
 
 from reviewapp.models import Revision
 from reviewapp.queries.desk import desk
-from reviewapp.web import lookup
-from reviewapp.web.cards import cards
+from reviewapp.web import lookup, triage, word
+from reviewapp.web.cards import Pile, cards, in_pile
 from reviewapp.web.frame import document_page
 from reviewapp.web.next_step import landing_url
 from reviewapp.web.typesetting import Highlight, typeset
@@ -30,16 +30,19 @@ def open_document(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_safe
 def show(request: HttpRequest, pk: UUID) -> HttpResponse:
-    _, document = lookup.document(request, pk)
+    actor, document = lookup.document(request, pk)
     now = desk(document)
     every = sorted(cards(now, now.entries), key=lambda card: card.start)
-    live = [card for card in every if card.is_at_bar and not card.is_settled]
+    live = in_pile(every, Pile.LIVE)
     context = {
+        **triage.controls(actor),
+        **word.links(document),
         "text": typeset_revision(now.revision, [h for card in every for h in card.highlights]),
         "placed": [card for card in live if card.highlights],
         "unplaced": [card for card in live if not card.highlights],
-        "settled": [card for card in every if card.is_at_bar and card.is_settled],
-        "below_bar": [card for card in every if not card.is_at_bar],
+        "settled": in_pile(every, Pile.SETTLED),
+        "below_bar": in_pile(every, Pile.BELOW_BAR),
+        "invented": in_pile(every, Pile.INVENTED),
     }
     return document_page(request, "desk/desk.html", now, context, tab="desk")
 

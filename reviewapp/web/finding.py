@@ -16,8 +16,8 @@ from reviewapp.core.vocabulary import Origin, Source
 from reviewapp.models import Member
 from reviewapp.queries import evidence
 from reviewapp.services import corrections
-from reviewapp.services.decisions import Target
-from reviewapp.web import forms, lookup
+from reviewapp.services.decisions import Decided, Target
+from reviewapp.web import forms, lookup, triage
 from reviewapp.web.decisions import FINDING, card_for, decide, target_of
 from reviewapp.web.frame import document_page
 
@@ -47,11 +47,12 @@ _LINKS = {
 
 @require_safe
 def show(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
-    _, document = lookup.document(request, pk)
+    actor, document = lookup.document(request, pk)
     card = card_for(document, number)
     now, entry = card.desk, card.entry
     revisions = {each.pk: each.number for each in now.revisions}
     context = {
+        **triage.controls(actor),
         "card": card,
         "since": _shown(evidence.since_last_true(now, entry)),
         "before": _shown(evidence.before_first_report(now, entry)),
@@ -70,19 +71,19 @@ def show(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 @require_POST
 def relabel(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
-    def act(target: Target, actor: Member) -> None:
+    def act(target: Target, actor: Member) -> Decided:
         origin = request.POST.get("origin", "")
         if origin not in list(Origin):
             raise Refused("Choose whether your edit caused it, or it was there before.")
-        corrections.relabel(target, Origin(origin), actor=actor)
+        return corrections.relabel(target, Origin(origin), actor=actor)
 
     return decide(request, pk, number, act, "findings/relabel_form.html")
 
 
 @require_POST
 def undo(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
-    def act(target: Target, actor: Member) -> None:
-        corrections.undo(target, actor=actor)
+    def act(target: Target, actor: Member) -> Decided:
+        return corrections.undo(target, actor=actor)
 
     return decide(request, pk, number, act, "findings/undo_form.html")
 

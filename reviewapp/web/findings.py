@@ -9,8 +9,8 @@ from django.views.decorators.http import require_safe
 from reviewapp.core.advice import READING_ORDER
 from reviewapp.core.vocabulary import Status
 from reviewapp.queries.desk import desk
-from reviewapp.web import lookup
-from reviewapp.web.cards import cards
+from reviewapp.web import lookup, triage
+from reviewapp.web.cards import Pile, cards, in_pile
 from reviewapp.web.frame import document_page
 
 _MEANINGS = {
@@ -28,15 +28,21 @@ _MEANINGS = {
 
 @require_safe
 def show(request: HttpRequest, pk: UUID) -> HttpResponse:
-    _, document = lookup.document(request, pk)
+    actor, document = lookup.document(request, pk)
     now = desk(document)
     every = sorted(cards(now, now.entries), key=lambda c: (-c.entry.severity.rank, c.start))
+    shown = [card for card in every if card.pile in (Pile.LIVE, Pile.SETTLED)]
     groups = [
         (status, _MEANINGS[status], group)
         for status in READING_ORDER
-        if (group := [card for card in every if card.is_at_bar and card.entry.status is status])
+        if (group := [card for card in shown if card.entry.status is status])
     ]
-    context = {"groups": groups, "below_bar": [card for card in every if not card.is_at_bar]}
+    context = {
+        **triage.controls(actor),
+        "groups": groups,
+        "below_bar": in_pile(every, Pile.BELOW_BAR),
+        "invented": in_pile(every, Pile.INVENTED),
+    }
     return document_page(request, "findings/findings.html", now, context, tab="findings")
 
 

@@ -21,7 +21,7 @@ const anchors = new Map();
 const anchorOf = (id) => anchors.get(id) ?? marks.get(id)?.[0];
 
 function layOut() {
-  const cards = [...margin.querySelectorAll(".card")];
+  const cards = [...margin.querySelectorAll(".card:not([hidden])")];
   if (!margin.classList.toggle("aligned", isWide.matches && cards.length > 0)) {
     margin.style.height = "";
     return;
@@ -47,23 +47,33 @@ function layOut() {
 }
 
 const sizes = new ResizeObserver(() => requestAnimationFrame(layOut));
-for (const element of [text, ...margin.children]) sizes.observe(element);
+sizes.observe(text);
 isWide.addEventListener("change", layOut);
 
-function dim() {
+// A finding that a filter hides has no highlight.
+const toneOf = (id) => {
+  const card = document.getElementById(id);
+  return card.hidden ? "quiet" : card.dataset.tone;
+};
+
+function light() {
   for (const mark of text.querySelectorAll("mark.active")) mark.classList.remove("active");
+  for (const mark of marks.get(chosenCard()?.id) ?? []) mark.classList.add("active");
+  layOut();
 }
 
-document.addEventListener("finding:chosen", ({ target: card }) => {
-  dim();
-  for (const mark of marks.get(card.id) ?? []) {
-    const tones = findingsOf(mark).map((id) => document.getElementById(id).dataset.tone);
-    mark.dataset.tone = TONES.find((tone) => tones.includes(tone));
-    mark.classList.add("active");
+function refresh() {
+  for (const mark of text.querySelectorAll("mark")) {
+    const tones = findingsOf(mark).map(toneOf);
+    const tone = TONES.find((each) => tones.includes(each));
+    if (mark.dataset.tone !== tone) mark.dataset.tone = tone;
   }
-  sizes.observe(card);
-  layOut();
-});
+  for (const card of margin.children) sizes.observe(card);
+  light();
+}
+
+document.addEventListener("finding:chosen", light);
+document.addEventListener("findings:changed", refresh);
 
 // Where passages overlap, each click moves on to the next finding.
 text.addEventListener("click", ({ target }) => {
@@ -71,12 +81,10 @@ text.addEventListener("click", ({ target }) => {
   if (!getSelection().isCollapsed) return;
   if (!mark) {
     putDown();
-    dim();
-    layOut();
     return;
   }
-  const every = findingsOf(mark);
-  const loud = every.filter((id) => document.getElementById(id).dataset.tone !== "quiet");
+  const every = findingsOf(mark).filter((id) => !document.getElementById(id).hidden);
+  const loud = every.filter((id) => toneOf(id) !== "quiet");
   const ids = loud.length ? loud : every;
   const id = ids[(ids.indexOf(chosenCard()?.id) + 1) % ids.length];
   anchors.set(id, mark);
@@ -89,9 +97,9 @@ document.addEventListener("click", (event) => {
   if (event.target.closest("[data-passage]")) {
     event.preventDefault();
     anchorOf(card.id)?.scrollIntoView({ block: "center" });
-  } else if (isWide.matches && margin.contains(card) && !event.target.closest(".card-body")) {
+  } else if (isWide.matches && margin.contains(card) && !event.target.closest(".card-body, .pick")) {
     anchorOf(card.id)?.scrollIntoView({ block: "nearest" });
   }
 });
 
-layOut();
+refresh();

@@ -85,13 +85,13 @@ def test_a_decision_swaps_only_its_card_and_the_summary(web, writer):
     writer.review(TEXT, about("30 days"), about("Dogs are welcome"))
     address = reverse("let-stand", args=[writer.document.pk, 1])
     answer = html.fromstring(web.post(address, {"reason": "Ok", "as": "risk"}, headers=HTMX).text)
-    assert [part.get("id") for part in answer] == ["F1", "summary", "meter"]
+    assert [part.get("id") for part in answer] == ["F1", "summary"]
     assert "Accepted risk: Ok" in answer.text_content()
 
 
 def test_a_stale_decision_is_asked_about_and_keeps_its_reason(web, writer):
     writer.review(TEXT, about("30 days"))
-    (seen,) = page(web, "desk", writer).xpath("//*[@id='F1']//*[@name='seen']/@value")
+    (seen,) = page(web, "desk", writer).xpath("//*[@id='F1']/@data-stamp")
     writer.review(f"{TEXT} Cats too.")
     address = reverse("let-stand", args=[writer.document.pk, 1])
     asked = web.post(address, {"seen": seen, "reason": "Agreed by phone"})

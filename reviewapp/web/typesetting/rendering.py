@@ -24,10 +24,10 @@ def typeset(text: str, highlights: Sequence[Highlight] = (), *, plain: bool = Fa
     if plain:
         marked = highlighter.html(text, range(len(text)))
         return mark_safe(f'<div class="plain" dir="auto">{marked}</div>')
-    return mark_safe("".join(_blocks(Source(text), highlighter)))
+    return mark_safe("".join(html_pieces(Source(text), highlighter)))
 
 
-def _blocks(source: Source, highlighter: Highlighter) -> Iterator[str]:
+def html_pieces(source: Source, highlighter: Highlighter) -> Iterator[str]:
     in_cell = False
     for token in PARSER.parse(source.text):
         first, end = token.map or (0, 0)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reviewapp.core.claims import Span
 from reviewapp.web.typesetting.highlights import Highlighter
 from reviewapp.web.typesetting.parsing import Source
-from reviewapp.web.typesetting.rendering import _blocks
+from reviewapp.web.typesetting.rendering import html_pieces
 
 # Browsers differ on the white space between blocks, so it is left out here and in adding.js.
 _BLANK = re.compile(r"[ \t\n\r\f]")
@@ -32,7 +32,7 @@ def selected(text: str, words: str, earlier: int, *, plain: bool = False) -> Spa
     if plain:
         recorder.html(text, range(len(text)))
     else:
-        list(_blocks(Source(text), recorder))
+        list(html_pieces(Source(text), recorder))
     shown, at = "".join(recorder.shown), -1
     for _ in range(earlier + 1):
         if not wanted or (at := shown.find(wanted, at + 1)) < 0:
