@@ -38,7 +38,7 @@ def document_named(name: str, owner: "Member") -> "Document":
     from reviewapp.cli.files import name_for
     from reviewapp.core.storable import storable
 
-    documents = owner.team.documents
+    documents = owner.team.documents.filter(purged=None)
     for each in (storable(name).strip(), name_for(name)):
         if found := documents.filter(name=each).first():
             return found

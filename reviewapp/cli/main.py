@@ -6,7 +6,10 @@ from typing import NoReturn
 
 import click
 
+from reviewapp.cli.audit import audit
+from reviewapp.cli.calibrate import calibrate
 from reviewapp.cli.exits import Exit
+from reviewapp.cli.export import export
 from reviewapp.cli.extract import extract
 from reviewapp.cli.importing import import_report
 from reviewapp.cli.report import report
@@ -21,8 +24,9 @@ def stet() -> None:
     """Document review that ends. With no command, starts the web app."""
 
 
-for _command in (serve, worker, link, extract, review, import_report, report):
+for _command in (audit, serve, worker, link, extract, export, review, import_report, report):
     stet.add_command(_command)
+stet.add_command(calibrate)
 
 
 def main() -> NoReturn:

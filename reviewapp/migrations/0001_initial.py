@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("drafted_by", models.CharField(blank=True, max_length=200)),
                 ("is_sample", models.BooleanField(default=False)),
                 ("withdrawn", models.DateTimeField(null=True)),
+                ("purged", models.DateTimeField(null=True)),
                 ("version", models.PositiveIntegerField(default=0)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("changed", models.DateTimeField(auto_now=True)),
@@ -716,6 +717,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_withdrawn", models.BooleanField(default=False)),
+                ("is_purged", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "author",

@@ -10,6 +10,7 @@ class Action(models.TextChoices):
     DOCUMENT_CHANGED = "document-changed"
     REVISION_ADDED = "revision-added"
     REVISION_WITHDRAWN = "revision-withdrawn"
+    PURGED = "purged"
     LOOK_GRANTED = "look-granted"
     PASS_REQUESTED = "pass-requested"
     REPLY_PASTED = "reply-pasted"

@@ -42,6 +42,7 @@ class Document(UnderTerms):
     drafted_by = models.CharField(max_length=200, blank=True)
     is_sample = models.BooleanField(default=False)
     withdrawn = models.DateTimeField(null=True)
+    purged = models.DateTimeField(null=True)
     # Goes up with every write, so that a page can tell that it is stale.
     version = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
@@ -80,6 +81,7 @@ class Revision(models.Model):
     sketch = models.JSONField(default=list)  # See `core.resemblance`.
     how = models.CharField(max_length=16, choices=How, default=How.UPLOAD)
     is_withdrawn = models.BooleanField(default=False)
+    is_purged = models.BooleanField(default=False)
     author = models.ForeignKey(Member, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 

@@ -1,29 +1,80 @@
 """The digest by which an audit event vouches for a row.
 
-Changing these fields would make every stored trail fail to verify. Seal new ones in a new table.
+Changing a table's fields here would make every stored trail fail to verify.
 """
+
+from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Model
 
 from reviewapp.core.hashing import digest
 
+
+@dataclass(frozen=True)
+class Sealed:
+    noun: str
+    team: str  # The way from a row to its team.
+    fields: str
+    always: bool = True  # False where a row is sealed only when its job ends.
+
+
+_TEAM = "document__team"
 SEALED = {
-    "revision": "document_id number text text_hash file_hash author_id",
-    "pass": "document_id number revision_id kind bar scope brief reason requested_by_id state "
-    "applied base_id overrules_id constraints checks_off",
-    "look": "review_pass_id kind name model sound flags said_ship",
-    "call": "look_id purpose prompt reply cut_off",
-    "sighting": "revision_id review_pass_id source reviewer severity title why quotes",
-    "findingevent": "finding_id what source revision pass_number note severity located origin "
-    "since other actor_id undoes_id",
-    "signoff": "document_id revision_id signer_id decision override report",
-    "comment": "finding_id added_by_id author text",
-    "errand": "document_id number revision_id kind requested_by_id state given result",
-    "errandcall": "errand_id step reviewer prompt reply cut_off",
-    "grant": "document_id cause looks_used",
+    "document": Sealed("document", "team", "team_id bar scope brief budget constraints checks_off"),
+    "revision": Sealed(
+        "revision",
+        _TEAM,
+        "document_id number text text_hash file_hash author_id is_withdrawn is_purged",
+    ),
+    "pass": Sealed(
+        "pass",
+        _TEAM,
+        "document_id number revision_id kind bar scope brief reason requested_by_id state "
+        "applied base_id overrules_id constraints checks_off",
+        always=False,
+    ),
+    "look": Sealed(
+        "look",
+        f"review_pass__{_TEAM}",
+        "review_pass_id kind name model sound flags said_ship",
+        always=False,
+    ),
+    "call": Sealed(
+        "model call", f"review_pass__{_TEAM}", "look_id purpose prompt reply cut_off", always=False
+    ),
+    "sighting": Sealed(
+        "sighting",
+        f"finding__{_TEAM}",
+        "finding_id revision_id review_pass_id source reviewer severity title why quotes",
+    ),
+    "findingevent": Sealed(
+        "finding event",
+        f"finding__{_TEAM}",
+        "finding_id what source revision pass_number note severity located origin since other "
+        "actor_id undoes_id",
+    ),
+    "signoff": Sealed(
+        "sign-off",
+        _TEAM,
+        "document_id revision_id signer_id decision waved_through override report",
+    ),
+    "comment": Sealed("comment", f"finding__{_TEAM}", "finding_id added_by_id author text"),
+    "errand": Sealed(
+        "errand",
+        _TEAM,
+        "document_id number revision_id kind requested_by_id state given result",
+        always=False,
+    ),
+    "errandcall": Sealed(
+        "errand's call", f"errand__{_TEAM}", "errand_id step reviewer prompt reply cut_off", False
+    ),
+    "grant": Sealed("grant", _TEAM, "document_id cause looks_used"),
+    "auditevent": Sealed("purged record", "team", "detail", always=False),
 }
 
 
-def seal(row: Model) -> tuple[str, int, str]:
+def seal(row: Model) -> tuple[str, int | str, str]:
     table = str(row._meta.model_name)
-    return table, row.pk, digest([getattr(row, field) for field in SEALED[table].split()])
+    pk = str(row.pk) if isinstance(row.pk, UUID) else row.pk
+    return table, pk, digest([getattr(row, field) for field in SEALED[table].fields.split()])

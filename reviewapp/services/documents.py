@@ -68,7 +68,14 @@ def create(
         kept = ("name", "bar", "brief", "budget", "constraints", "checks_off", "spending_cap")
         detail: dict[str, Any] = {name: _for_json(getattr(document, name)) for name in kept}
         summary = f"Created the document, with the bar at {document.bar}"
-        audit.record(Action.DOCUMENT_CREATED, summary, actor=actor, document=document, **detail)
+        audit.record(
+            Action.DOCUMENT_CREATED,
+            summary,
+            actor=actor,
+            document=document,
+            covers=[document],
+            **detail,
+        )
         revisions.add(document, incoming, actor=actor)
     document.refresh_from_db()
     return document
@@ -89,7 +96,12 @@ def change(document: Document, settings: Settings, *, actor: Member) -> None:
         _save(locked)
         summary = "Changed " + ", ".join(_described(name, *pair) for name, pair in changes.items())
         audit.record(
-            Action.DOCUMENT_CHANGED, summary, actor=actor, document=locked, changes=changes
+            Action.DOCUMENT_CHANGED,
+            summary,
+            actor=actor,
+            document=locked,
+            covers=[locked],
+            changes=changes,
         )
         if changes.keys() & {"brief", "constraints"}:
             grant_look(locked, "The brief changed.", actor=actor)

@@ -1,6 +1,6 @@
 """Storing where findings stand in a revision."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from reviewapp.core.alignment import align
 from reviewapp.core.claims import Passage
@@ -35,3 +35,24 @@ def carry_over(old: Revision, new: Revision, only: Iterable[int] | None = None) 
                 for row in rows
             },
         )
+
+
+def anchors(revision: Revision) -> dict[int, tuple[Passage, ...]]:
+    """By findings' primary keys: where a Word file's comments put passages that alignment lost.
+
+    A range only shows where the writer's cursor left it. It says nothing of whether the fault is
+    fixed, so it moves the highlight and never the status.
+    """
+    rows = Placement.objects.filter(revision=revision).values_list("finding_id", "passages")
+    marked = {pk: [each for each in passages if each.get("anchored")] for pk, passages in rows}
+    return {pk: passages_from_json(passages) for pk, passages in marked.items() if passages}
+
+
+def place_traced(revision: Revision, traced: Mapping[int, Sequence[Passage]]) -> None:
+    """As `place`, but a passage that lineage lost stays where a comment anchored it."""
+    kept = {
+        pk: [*(each for each in traced[pk] if each.span), *anchored]
+        for pk, anchored in anchors(revision).items()
+        if not all(each.span for each in traced.get(pk, ()))
+    }
+    place(revision, {**traced, **kept})

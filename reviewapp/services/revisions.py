@@ -36,6 +36,8 @@ class Incoming:
     @classmethod
     def of_revision(cls, earlier: Revision, how: str = Revision.How.RESTORED) -> "Incoming":
         """An earlier revision's file again, with the text that was read from it then."""
+        if earlier.is_purged:
+            raise Refused(f"Revision {earlier.number} was purged, so it can't be brought back.")
         notes, pages = tuple(earlier.notes), tuple(earlier.page_starts)
         reading = read.Reading(earlier.text, earlier.format, notes, pages)
         return cls(bytes(earlier.upload.content), earlier.filename, reading, how)

@@ -7,7 +7,7 @@ from django.db import transaction
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.errors import Refused
 from reviewapp.models import Document, Member, Pass
-from reviewapp.services import documents, passes, paste, revisions
+from reviewapp.services import documents, passes, paste, uploading
 from reviewapp.services.changing import typed
 from reviewapp.services.revisions import Incoming
 
@@ -30,7 +30,7 @@ def submit(
         except documents.NameTaken:  # Another process has just made it.
             document = named.get()
     documents.change(document, settings, actor=actor)
-    revisions.add(document, incoming, actor=actor)
+    uploading.add(document, incoming, actor=actor)
     if reply is None:
         return passes.start(document, request, actor=actor)
     request = replace(request, reviewers=[passes.PASTE], kind=PassKind.FULL)
@@ -57,7 +57,7 @@ def submit_to(
     if not request.reviewers and incoming is None:
         raise Refused("Choose a file or paste the text, or choose a reviewer.")
     documents.change(document, settings, actor=actor)
-    added = incoming is None or revisions.add(document, incoming, actor=actor, seen=seen)[1]
+    added = incoming is None or uploading.add(document, incoming, actor=actor, seen=seen)[1]
     is_repeat = bool(request.key) and document.passes.filter(request_key=request.key).exists()
     started = passes.start(document, request, actor=actor) if request.reviewers else None
     return Submitted(started, same_text=not added and not is_repeat)

@@ -27,17 +27,18 @@ def withdraw(document: Document, *, actor: Member, seen: int) -> Pass | None:
         now = desk(locked)
         wrong = now.revision
         if wrong.number != seen:
-            raise Stale(
-                f"Revision {wrong.number} was added since. Look at that one first."
-            )
+            raise Stale(f"Revision {wrong.number} was added since. Look at that one first.")
         if wrong.how == Revision.How.AFTER_WITHDRAWAL or locked.sign_offs.filter(revision=wrong):
             raise Refused("This revision can't be withdrawn. Add the right text as the next one.")
         for each in now.passes:
             if not each.is_finished:
                 passes.cancel(each, actor=actor)
-        locked.revisions.filter(pk=wrong.pk).update(is_withdrawn=True)
+        wrong.is_withdrawn = True
+        wrong.save(update_fields=["is_withdrawn"])
         summary = f"Withdrew revision {wrong.number}"
-        audit.record(Action.REVISION_WITHDRAWN, summary, actor=actor, document=locked)
+        audit.record(
+            Action.REVISION_WITHDRAWN, summary, actor=actor, document=locked, covers=[wrong]
+        )
         if wrong.number == 1:
             # Frees the name for the right file.
             locked.withdrawn = timezone.now()

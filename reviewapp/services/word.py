@@ -22,7 +22,7 @@ from reviewapp.formats.word import CONTENT_TYPE, annotated, building, from_text,
 from reviewapp.formats.word.commenting import Remark
 from reviewapp.formats.word.package import Editable
 from reviewapp.models import Action, Comment, Document, Member, Placement, Revision, Role
-from reviewapp.models.findings import passages_from_json, passages_to_json
+from reviewapp.models.findings import passages_to_json
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.ledger import Entry
 from reviewapp.services import access, audit, comments, outside
@@ -149,17 +149,6 @@ def take_comments(revision: Revision, incoming_content: bytes, *, actor: Member)
                 word_comments=[asdict(each) for each in others[:MOST_COMMENTS]],
                 left_out=left_out + len(others[MOST_COMMENTS:]),
             )
-
-
-def anchors(revision: Revision) -> dict[int, tuple[Passage, ...]]:
-    """By findings' primary keys: where comments put passages that alignment had lost.
-
-    A range only shows where the writer's cursor left it. It says nothing of whether the fault is
-    fixed. A pass on the revision replaces these with its own placements.
-    """
-    rows = Placement.objects.filter(revision=revision).values_list("finding_id", "passages")
-    marked = {pk: [each for each in passages if each.get("anchored")] for pk, passages in rows}
-    return {pk: passages_from_json(passages) for pk, passages in marked.items() if passages}
 
 
 def _anchor(revision: Revision, own: Sequence[tuple[Entry, threads.Comment]]) -> None:

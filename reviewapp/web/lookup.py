@@ -6,7 +6,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from reviewapp.models import Document, Errand, Member, Pass
+from reviewapp.core.errors import Forbidden
+from reviewapp.models import Document, Errand, Member, Pass, Role
+from reviewapp.services import access
 
 
 def member(request: HttpRequest) -> Member:
@@ -17,9 +19,17 @@ def member(request: HttpRequest) -> Member:
     return found
 
 
+def require(actor: Member, role: Role) -> None:
+    """For a page that only shows. Services check for themselves."""
+    try:
+        access.require(actor, role)
+    except Forbidden as refusal:
+        raise PermissionDenied(str(refusal)) from None
+
+
 def document(request: HttpRequest, pk: UUID) -> tuple[Member, Document]:
     actor = member(request)
-    return actor, get_object_or_404(actor.team.documents, pk=pk)
+    return actor, get_object_or_404(actor.team.documents, pk=pk, purged=None)
 
 
 def review_pass(request: HttpRequest, pk: UUID, number: int) -> tuple[Member, Pass]:

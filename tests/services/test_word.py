@@ -8,7 +8,7 @@ from reviewapp.core.errors import Refused
 from reviewapp.core.vocabulary import Severity, Status
 from reviewapp.formats.word import building, from_text
 from reviewapp.models import Action, Comment
-from reviewapp.services import revisions, word
+from reviewapp.services import placing, revisions, uploading, word
 from reviewapp.services.revisions import Incoming
 from tests.support.word import (
     converted,
@@ -44,9 +44,7 @@ def download(writer):
 
 def upload(writer, content):
     incoming = Incoming.of_file(content, "terms.docx")
-    revision, _ = revisions.add(writer.document, incoming, actor=writer.member)
-    word.take_comments(revision, content, actor=writer.member)
-    return revision
+    return uploading.add(writer.document, incoming, actor=writer.member)[0]
 
 
 def edit(writer, old, new):
@@ -122,8 +120,10 @@ def test_an_anchor_finds_a_lost_passage_and_resolves_nothing(reviewed):
     revision = upload(reviewed, file)
     entry = reviewed.desk.entry(1)
     assert [each.text for each in entry.passages] == [rewritten]
-    assert word.anchors(revision) == {entry.pk: entry.passages}
+    assert placing.anchors(revision) == {entry.pk: entry.passages}
     assert entry.status is Status.NEW
+    entry = reviewed.review(revision.text).entry(1)
+    assert (entry.status, [each.text for each in entry.passages]) == (Status.EDITED, [rewritten])
 
 
 def test_the_comments_of_another_documents_download_are_not_taken_for_our_own(reviewed, owner):

@@ -55,7 +55,8 @@ def apply(lease: Lease, review_pass: Pass, looks: Sequence[Look], traced: Traced
         events = FindingEvent.objects.bulk_create(
             FindingEvent.of(event, keys[number]) for number, event in outcome.events
         )
-        placing.place(review_pass.revision, {keys[n]: each for n, each in outcome.places.items()})
+        places = {keys[number]: each for number, each in outcome.places.items()}
+        placing.place_traced(review_pass.revision, places)
         if (latest := locked.latest_revision()) != review_pass.revision:
             placing.carry_over(review_pass.revision, latest)
         for look in looks:
