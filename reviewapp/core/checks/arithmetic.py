@@ -1,6 +1,7 @@
 """Sums and products in running text that don't come to what the text says."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, pairwise
 from math import prod
@@ -39,10 +40,12 @@ _MEANT_AS_SUM = Decimal("0.3")
 def arithmetic(outline: Outline) -> Iterator[Fault]:
     found = statements(outline)
     for each in (each for each in found if len(each.figures) > 2):
-        if faults := [*_equation(each), *_remainder(each), *_difference(each)]:
+        if faults := [*_equation(each), *_remainder(each), *_difference(each), *_split(each)]:
             yield faults[0]
         elif not each.says(_MORE_TO_IT):
             yield from _product(each) if any(each.matches(_RATE)) else _sum(each)
+    for each in found:
+        yield from _by_the_year(each)
     for before, each in pairwise(found):
         if not outline.plain[before.span[1] : each.span[0]].strip(" "):
             yield from _sum_of_last_sentence(before, each)
@@ -83,6 +86,36 @@ def _difference(statement: Statement) -> Iterator[Fault]:
     for old, new, change in statement.matches(rf"\bfrom $ to $, an? {by} $(?= ?(?:[.;]|\Z))"):
         if old.unit == change.unit and not agrees(change, [old, new], lambda a, b: abs(a - b)):
             yield _fault("−", sorted([old, new], key=lambda f: -f.value), change)
+
+
+def _split(statement: Statement) -> Iterator[Fault]:
+    payments = r"(?:instal?lments|payments|raten|versements|mensualités|plazos|cuotas)"
+    source = rf"#(?: \w+){{0,2}} {payments} (?:of|von|zu|de)(?: je)? $"
+    for count, each in statement.matches(source):
+        total, *others = [f for f in statement.figures if f not in (count, each)]
+        alone = not others and not statement.says(rf"{_MORE_TO_IT}|\b{_AND}\b|interest|deposit")
+        made = count.value * each.value
+        near = abs(total.value - made) <= made * _MEANT_AS_SUM
+        # The last instalment may take up the odd pennies.
+        if alone and total.unit == each.unit and near and abs(total.value - made) > count.value:
+            yield _fault("×", [count, each], total)
+
+
+def _by_the_year(statement: Statement) -> Iterator[Fault]:
+    """One price by the month and by the year. A lower yearly price on offer is a discount."""
+    each = r"(?:an?|per|pro|im|par|al) "
+    month, year = rf"(?:{each}(?:month|monat|mois|mes))", rf"{each}(?:year|annum|jahr|an|año)\b"
+    same = r"(?: \(|, (?:that is,?|i\.e\.,?|which (?:is|comes to)|also|soit|es decir,?) )"
+    for monthly, yearly in statement.matches(rf"$ {month}{same}$ {year}(?=[).,;]|\Z)"):
+        twelve = replace(monthly, words="12", values=(Decimal(12),), hedged=False, rounded=False)
+        # The monthly figure may be the yearly one divided and rounded.
+        divided = agrees(monthly, [yearly], lambda a: a / 12)
+        if monthly.unit == yearly.unit and not (divided or agrees(yearly, [monthly], _yearly)):
+            yield _fault("×", [twelve, monthly], yearly)
+
+
+def _yearly(monthly: Decimal) -> Decimal:
+    return monthly * 12
 
 
 def _sum(statement: Statement) -> Iterator[Fault]:

@@ -31,10 +31,10 @@ _LENGTH = (
 _FROM = r"(?:from|vom|von|du|de|del|desde(?: el)?|(?:start|beginn|commenc)ing(?: on| at)?)"
 _TO = (
     r",? (?:to|until|till|through|bis(?: zum)?|au|à|al?|hasta(?: el)?"
-    r"|and end(?:s|ing)(?: on| at)?) | ?[–—-] ?"
+    r"|and end(?:s|ing|ed)(?: on| at)?) | ?[–—-] ?"
 )
 _BEFORE = (
-    rf"(?:\b(?:for|lasts?|lasting|is|of|für|dauert|pendant|dure|durante|dura|an?|the|this) )"
+    rf"(?:\b(?:for|last(?:s|ed|ing)?|is|of|für|dauert|pendant|dure|durante|dura|an?|the|this) )"
     rf"{_LENGTH}(?:(?<!s) [^\W\d]+(?: (?:runs|running|will run))?)?(?:,? {_FROM} | \((?:{_FROM} )?)"
 )
 _AFTER = (
@@ -48,7 +48,7 @@ _TIME = (
 # With any of these, the time counted is not the whole of the period.
 _PART_OF_IT = (
     r"\b(?:break|lunch|except|exclud|holiday|every|each|per\b|within|notice|up to|least|any|slot"
-    r"|pause|außer|jede|sauf|chaque|descanso|cada|salvo|[A-Z]{1,2}[SD]?T\b(?-i:(?<=T))|local time)"
+    r"|pause|außer|jede|sauf|chaque|descanso|cada|salvo|local time)"
 )
 _NEARBY = 90
 

@@ -21,6 +21,7 @@ _SHARES = (
     (rf"@/@~{_THAT_IS}%{_ENDS}", (0, 1, 2)),
     (rf"%~{_THAT_IS}@~ {_OF}@~{_ENDS}", (1, 2, 0)),
     (rf"\A(?:out )?of {_THE}@~, (?:only )?@~{_THAT_IS}%{_ENDS}", (1, 0, 2)),
+    (rf"\A[^\x23\x24]*@~,? (?:of wh(?:om|ich)|davon|dont) @~{_THAT_IS}%{_ENDS}", (1, 0, 2)),
     (rf"%~ {_OF}(?:\w+ ){{0,3}}?@~(?:{_THAT_IS}|{_IS})@(?!~ {_OF}[#$])", (2, 1, 0)),
     (rf"@~(?:{_THAT_IS}|{_IS}|, )% {_OF}(?:\w+ ){{0,3}}?@", (0, 2, 1)),
 )
@@ -63,6 +64,7 @@ def percentages(outline: Outline) -> Iterator[Fault]:
         if len(statement.figures) > 2 and "%" in statement.shape:
             yield from _shares(statement)
             yield from _changes(statement)
+            yield from _points(statement)
 
 
 def _shares(statement: Statement) -> Iterator[Fault]:
@@ -103,6 +105,18 @@ def _changes(statement: Statement) -> Iterator[Fault]:
         way = "rise" if new.value > old.value else "fall"
         fact = f"From {old.words} to {new.words} is a {way} of {made}"
         yield _fault("change", fact, change, [old, new])
+
+
+def _points(statement: Statement) -> Iterator[Fault]:
+    moved = list(statement.matches(rf"{_FROM}%~(?: \d{{4}})? (?:to|auf|à|al?) %"))
+    stated = list(statement.matches(r"#(?: |-)(?:percentage points?|prozentpunkte|puntos porc)"))
+    if len(moved) == len(stated) == 1 and len(statement.figures) == 3:
+        (old, new), (change,) = moved[0], stated[0]
+        # Rounded at both ends, the gap may be one last digit out, and no more.
+        gap = abs(new.value - old.value)
+        if abs(gap - change.value) > max(old.step, new.step, change.step, change.doubt):
+            fact = f"From {old.words} to {new.words} is {change.like(gap)} points"
+            yield _fault("change", fact, change, [old, new])
 
 
 def _fault(kind: str, fact: str, stated: Figure, of: list[Figure]) -> Fault:

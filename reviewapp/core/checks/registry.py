@@ -14,6 +14,7 @@ from reviewapp.core.checks.dates import dates
 from reviewapp.core.checks.defined_terms import defined_terms
 from reviewapp.core.checks.doubled_words import doubled_words
 from reviewapp.core.checks.durations import durations
+from reviewapp.core.checks.names import names
 from reviewapp.core.checks.percentages import percentages
 from reviewapp.core.checks.placeholders import placeholders
 from reviewapp.core.checks.ranges import ranges
@@ -149,6 +150,13 @@ CHECKS: tuple[Check, ...] = (
         Severity.MINOR,
         "Terms that are defined and never used, or defined twice.",
         _of_text(defined_terms),
+    ),
+    Check(
+        "names",
+        "Names",
+        Severity.MINOR,
+        "A person’s name spelt two ways, or a party that a contract never defines.",
+        _of_text(names),
     ),
     Check(
         "doubled-words",

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from reviewapp.core.checks import run_checks
 
 STEPS = "\n\n- Mix\n  - slowly\n- Bake\n- Cool\n- Eat\n\nEnjoy."
+PARTIES = 'Ash (the "Owner") lets to Elm (the "Hirer"). The Hirer pays the Owner. '
 SECTIONS = "## 1. Parking\n\nUse the yard.\n\n## 2. Pets\n\nCats only.\n\n## 3. Guests\n\n"
 
 # The check, a text with a gap, what makes it wrong, what makes it right, and the evidence.
@@ -34,6 +35,13 @@ CASES = [
     ("arithmetic", "So 12 × 4 = {}.", 46, 48, "makes 48"),
     ("arithmetic", "Of the 90 trees, 60 are oaks and the remaining {} are elms.", 40, 30, "100"),
     ("arithmetic", "Dues go from £80 to £95, a rise of £{}.", 25, 15, "makes £15"),
+    ("arithmetic", "Pay £{} in four equal instalments of £250.", 1200, 1000, "makes £1,000"),
+    ("arithmetic", "It is $150 a month (${} a year).", 1600, 1800, "makes $1,800"),
+    ("percentages", "We asked 60 owners, of whom 18 ({}%) cycle.", 40, 30, "is 30%"),
+    ("percentages", "Waste fell from 9% to 6%, or {} percentage points.", 5, 3, "is 3 points"),
+    ("durations", "It began at 14:05 and ended at 15:35, lasting {} minutes.", 70, 90, "90 min"),
+    ("names", "Ask Ida Bennett. Dr {} is in.", "Benett", "Bennett", "both"),
+    ("names", PARTIES + "The {} shall sweep.", "Contractor", "Owner", "not “Contractor”"),
     ("counts", "Follow these {} steps:" + STEPS, "three", "four", "4 follow"),
     ("counts", "Es gibt {} Schritte:" + STEPS, "fünf", "vier", "4 follow"),
     ("counts", "Hay {} opciones: tren, barco y avión.", "cuatro", "tres", "3 follow"),
@@ -93,6 +101,7 @@ def test_a_wrong_figure_is_explained_and_the_right_one_passes(check, text, wrong
         'Pay £500 (the "Bond"). With a pet, for a year, the Bond is £700.',
         "# Gold\n\nThe Fee is £10.\n\n# Silver\n\nThe Fee is £5.",
         "- [x] working days agreed",
+        "Mr Philips met Ms Phillips, and Dr Ann Olsen met Bo Olson.",
         "Walk 2 km (30 minutes). Bring 0 of 0 (0%).",
         SECTIONS.replace("Cats only", "No parking of cages") + "See the parking rule in section 2.",
     ],
