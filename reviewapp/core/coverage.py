@@ -16,6 +16,7 @@ class Terms:
     scope: str = ""
     brief: str = ""
     constraints: Constraints = NO_CONSTRAINTS
+    house_rules: str = ""  # The team's, one on each line.
 
     def serves(self, wanted: "Terms") -> bool:
         """A look under these terms also answers for the wanted ones."""

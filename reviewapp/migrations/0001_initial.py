@@ -17,11 +17,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(db_index=True, max_length=64)),
+                ("created", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Document",
             fields=[
                 ("bar", models.CharField(default="major", max_length=16)),
                 ("scope", models.TextField(blank=True)),
                 ("brief", models.TextField(blank=True)),
+                ("house_rules", models.TextField(blank=True)),
                 ("constraints", models.JSONField(default=dict)),
                 ("checks_off", models.JSONField(default=list)),
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -30,6 +44,7 @@ class Migration(migrations.Migration):
                 ("spending_cap", models.DecimalField(decimal_places=2, max_digits=10, null=True)),
                 ("drafted_by", models.CharField(blank=True, max_length=200)),
                 ("is_sample", models.BooleanField(default=False)),
+                ("is_confidential", models.BooleanField(default=False)),
                 ("withdrawn", models.DateTimeField(null=True)),
                 ("purged", models.DateTimeField(null=True)),
                 ("version", models.PositiveIntegerField(default=0)),
@@ -52,6 +67,7 @@ class Migration(migrations.Migration):
                 ("encrypted_key", models.TextField(blank=True)),
                 ("context_tokens", models.PositiveIntegerField(null=True)),
                 ("is_default", models.BooleanField(default=False)),
+                ("sees_confidential", models.BooleanField(default=False)),
             ],
             options={
                 "ordering": ["-is_default", "name"],
@@ -68,6 +84,12 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=150)),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                ("default_bar", models.CharField(default="major", max_length=16)),
+                ("default_budget", models.PositiveIntegerField(default=2)),
+                ("spending_cap", models.DecimalField(decimal_places=2, max_digits=10, null=True)),
+                ("house_rules", models.TextField(blank=True)),
+                ("four_eyes", models.BooleanField(default=False)),
+                ("paste_sees_confidential", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -138,6 +160,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(blank=True, max_length=150)),
+                ("link_series", models.PositiveIntegerField(default=0)),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -161,14 +184,112 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "verbose_name": "user",
-                "verbose_name_plural": "users",
-                "abstract": False,
-            },
             managers=[
                 ("objects", django.contrib.auth.models.UserManager()),
             ],
+        ),
+        migrations.CreateModel(
+            name="Errand",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bar", models.CharField(default="major", max_length=16)),
+                ("scope", models.TextField(blank=True)),
+                ("brief", models.TextField(blank=True)),
+                ("house_rules", models.TextField(blank=True)),
+                ("constraints", models.JSONField(default=dict)),
+                ("checks_off", models.JSONField(default=list)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        max_length=16,
+                    ),
+                ),
+                ("progress", models.TextField(blank=True)),
+                ("error", models.TextField(blank=True)),
+                ("notice", models.TextField(blank=True)),
+                ("lease", models.CharField(blank=True, max_length=32)),
+                ("lease_ends", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("finished", models.DateTimeField(null=True)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("fixes", "Suggested fixes"),
+                            ("refine", "Refine"),
+                            ("debate", "Debate"),
+                            ("challenge", "Challenge"),
+                            ("control", "Control run"),
+                            ("calibration", "Test of the reviewer"),
+                            ("probe", "The 11/10 probe"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("roles", models.JSONField()),
+                ("given", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
+                ("awaited", models.JSONField(default=dict)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="errands",
+                        to="reviewapp.document",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ErrandCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("prompt", models.TextField()),
+                ("reply", models.TextField()),
+                ("cut_off", models.BooleanField(default=False)),
+                ("prompt_tokens", models.PositiveIntegerField(null=True)),
+                ("completion_tokens", models.PositiveIntegerField(null=True)),
+                ("cost", models.DecimalField(decimal_places=8, max_digits=14, null=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("step", models.CharField(max_length=200)),
+                ("reviewer", models.CharField(max_length=200)),
+                ("is_pasted", models.BooleanField(default=False)),
+                (
+                    "errand",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="calls",
+                        to="reviewapp.errand",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
         ),
         migrations.CreateModel(
             name="Finding",
@@ -192,6 +313,16 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["number"],
             },
+        ),
+        migrations.AddField(
+            model_name="errand",
+            name="finding",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="errands",
+                to="reviewapp.finding",
+            ),
         ),
         migrations.CreateModel(
             name="Grant",
@@ -237,6 +368,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("owns_installation", models.BooleanField(default=False)),
+                ("is_active", models.BooleanField(default=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -317,92 +449,12 @@ class Migration(migrations.Migration):
                 to="reviewapp.member",
             ),
         ),
-        migrations.CreateModel(
-            name="Errand",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("bar", models.CharField(default="major", max_length=16)),
-                ("scope", models.TextField(blank=True)),
-                ("brief", models.TextField(blank=True)),
-                ("constraints", models.JSONField(default=dict)),
-                ("checks_off", models.JSONField(default=list)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("waiting", "Waiting"),
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        db_index=True,
-                        max_length=16,
-                    ),
-                ),
-                ("progress", models.TextField(blank=True)),
-                ("error", models.TextField(blank=True)),
-                ("notice", models.TextField(blank=True)),
-                ("lease", models.CharField(blank=True, max_length=32)),
-                ("lease_ends", models.DateTimeField(null=True)),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                ("finished", models.DateTimeField(null=True)),
-                ("number", models.PositiveIntegerField()),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("fixes", "Suggested fixes"),
-                            ("refine", "Refine"),
-                            ("debate", "Debate"),
-                            ("challenge", "Challenge"),
-                            ("control", "Control run"),
-                            ("calibration", "Test of the reviewer"),
-                            ("probe", "The 11/10 probe"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("roles", models.JSONField()),
-                ("given", models.JSONField(default=dict)),
-                ("result", models.JSONField(default=dict)),
-                ("awaited", models.JSONField(default=dict)),
-                (
-                    "document",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="errands",
-                        to="reviewapp.document",
-                    ),
-                ),
-                (
-                    "finding",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="errands",
-                        to="reviewapp.finding",
-                    ),
-                ),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="reviewapp.member",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["number"],
-            },
+        migrations.AddField(
+            model_name="errand",
+            name="requested_by",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="reviewapp.member"
+            ),
         ),
         migrations.CreateModel(
             name="Comment",
@@ -450,6 +502,7 @@ class Migration(migrations.Migration):
                 ("bar", models.CharField(default="major", max_length=16)),
                 ("scope", models.TextField(blank=True)),
                 ("brief", models.TextField(blank=True)),
+                ("house_rules", models.TextField(blank=True)),
                 ("constraints", models.JSONField(default=dict)),
                 ("checks_off", models.JSONField(default=list)),
                 (
@@ -965,6 +1018,78 @@ class Migration(migrations.Migration):
                 to="reviewapp.team",
             ),
         ),
+        migrations.CreateModel(
+            name="Preset",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("bar", models.CharField(max_length=16)),
+                ("brief", models.TextField(blank=True)),
+                ("scope", models.TextField(blank=True)),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="presets",
+                        to="reviewapp.team",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("email", models.EmailField(max_length=254)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("viewer", "Viewer"),
+                            ("editor", "Editor"),
+                            ("approver", "Approver"),
+                            ("admin", "Admin"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                ("expires", models.DateTimeField()),
+                ("closed", models.DateTimeField(null=True)),
+                (
+                    "invited_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewapp.member",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="invitations",
+                        to="reviewapp.team",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
         migrations.AddField(
             model_name="document",
             name="team",
@@ -1043,40 +1168,15 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="ErrandCall",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("prompt", models.TextField()),
-                ("reply", models.TextField()),
-                ("cut_off", models.BooleanField(default=False)),
-                ("prompt_tokens", models.PositiveIntegerField(null=True)),
-                ("completion_tokens", models.PositiveIntegerField(null=True)),
-                ("cost", models.DecimalField(decimal_places=8, max_digits=14, null=True)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                ("step", models.CharField(max_length=200)),
-                ("reviewer", models.CharField(max_length=200)),
-                ("is_pasted", models.BooleanField(default=False)),
-                (
-                    "errand",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="calls",
-                        to="reviewapp.errand",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("errand", "step"), name="errand_step")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="user",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("email", ""), _negated=True), fields=("email",), name="email"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="errandcall",
+            constraint=models.UniqueConstraint(fields=("errand", "step"), name="errand_step"),
         ),
         migrations.AddConstraint(
             model_name="finding",
@@ -1109,6 +1209,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="reviewer",
             constraint=models.UniqueConstraint(fields=("team", "name"), name="reviewer_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="preset",
+            constraint=models.UniqueConstraint(fields=("team", "name"), name="preset_name"),
         ),
         migrations.AddConstraint(
             model_name="member",

@@ -1,3 +1,4 @@
+from reviewapp.models.accounts import Attempt, Invitation
 from reviewapp.models.audit import Action, AuditEvent
 from reviewapp.models.comments import Comment
 from reviewapp.models.documents import Document, Grant, Revision, SignOff, Upload
@@ -7,10 +8,11 @@ from reviewapp.models.fixes import Fix, FixState, Proposal
 from reviewapp.models.jobs import PassState
 from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, Purpose
 from reviewapp.models.reviewers import Reviewer
-from reviewapp.models.teams import Member, Role, Team, User
+from reviewapp.models.teams import Member, Preset, Role, Team, User
 
 __all__ = [
     "Action",
+    "Attempt",
     "AuditEvent",
     "Call",
     "Comment",
@@ -24,12 +26,14 @@ __all__ = [
     "FixState",
     "FollowUp",
     "Grant",
+    "Invitation",
     "Look",
     "LookKind",
     "Member",
     "Pass",
     "PassState",
     "Placement",
+    "Preset",
     "Proposal",
     "Purpose",
     "Reviewer",

@@ -28,6 +28,13 @@ class Action(models.TextChoices):
     SIGN_OFF_LAPSED = "sign-off-lapsed"
     REPORT_EXPORTED = "report-exported"
     COPY_EXPORTED = "copy-exported"
+    INVITED = "invited"
+    INVITATION_REVOKED = "invitation-revoked"
+    MEMBER_JOINED = "member-joined"
+    ROLE_CHANGED = "role-changed"
+    MEMBER_REMOVED = "member-removed"
+    ACCOUNT_CHANGED = "account-changed"
+    POLICY_CHANGED = "policy-changed"
     REVIEWER_SAVED = "reviewer-saved"
     REVIEWER_REMOVED = "reviewer-removed"
 

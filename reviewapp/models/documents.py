@@ -16,6 +16,7 @@ class UnderTerms(models.Model):
     bar = models.CharField(max_length=16, default=Severity.MAJOR.value)
     scope = models.TextField(blank=True)
     brief = models.TextField(blank=True)
+    house_rules = models.TextField(blank=True)  # The team's, as they were when a review began.
     constraints = models.JSONField(default=dict)
     checks_off = models.JSONField(default=list)
 
@@ -25,7 +26,7 @@ class UnderTerms(models.Model):
     @property
     def terms(self) -> Terms:
         constraints = Constraints.from_json(self.constraints)
-        return Terms(Severity(self.bar), self.scope, self.brief, constraints)
+        return Terms(Severity(self.bar), self.scope, self.brief, constraints, self.house_rules)
 
     def take_terms(self, other: "UnderTerms") -> None:
         for field in UnderTerms._meta.fields:
@@ -41,6 +42,7 @@ class Document(UnderTerms):
     spending_cap = models.DecimalField(max_digits=10, decimal_places=2, null=True)
     drafted_by = models.CharField(max_length=200, blank=True)
     is_sample = models.BooleanField(default=False)
+    is_confidential = models.BooleanField(default=False)
     withdrawn = models.DateTimeField(null=True)
     purged = models.DateTimeField(null=True)
     # Goes up with every write, so that a page can tell that it is stale.
@@ -51,6 +53,10 @@ class Document(UnderTerms):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "name"], name="document_name")]
         indexes = [models.Index(fields=["team", "-changed"], name="latest_documents")]
+
+    @property
+    def may_be_pasted(self) -> bool:
+        return not self.is_confidential or self.team.paste_sees_confidential
 
     def latest_revision(self) -> "Revision":
         return self.revisions.latest("number")

@@ -13,6 +13,7 @@ class Reviewer(models.Model):
     encrypted_key = models.TextField(blank=True)
     context_tokens = models.PositiveIntegerField(null=True)
     is_default = models.BooleanField(default=False)
+    sees_confidential = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-is_default", "name"]

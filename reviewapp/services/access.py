@@ -14,6 +14,8 @@ _signer = signing.TimestampSigner(salt="sign-in")
 def require(actor: Member, role: Role, document: Document | None = None) -> None:
     if document is not None and document.team_id != actor.team_id:
         raise Forbidden("That document belongs to another team.")
+    if not actor.is_active:
+        raise Forbidden("You are no longer in this team. Ask an admin to invite you again.")
     if not actor.may(role):
         raise Forbidden(f"This needs the {role} role, and yours is {actor.role}. Ask an admin.")
 

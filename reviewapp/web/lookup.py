@@ -1,10 +1,12 @@
 """Who is asking, and for what. Another team's things are not found, rather than forbidden."""
 
+from typing import cast
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.functional import SimpleLazyObject
 
 from reviewapp.core.errors import Forbidden
 from reviewapp.models import Document, Errand, Member, Pass, Role
@@ -12,11 +14,30 @@ from reviewapp.services import access
 
 
 def member(request: HttpRequest) -> Member:
-    members = Member.objects.select_related("user", "team").order_by("pk")
-    found = members.filter(user__pk=request.user.pk or 0).first()
+    found = _membership(request)
     if found is None:
-        raise PermissionDenied("You are not in a team. Ask an admin to add you.")
+        raise PermissionDenied("You are not in a team. Ask an admin to invite you.")
     return found
+
+
+def abilities(request: HttpRequest) -> dict[str, object]:
+    """The context processor behind `may.edit`, `may.approve` and `may.admin`."""
+
+    def by_role() -> dict[str, bool]:
+        found = _membership(request)
+        needs = {"edit": Role.EDITOR, "approve": Role.APPROVER, "admin": Role.ADMIN}
+        return {name: bool(found and found.may(role)) for name, role in needs.items()}
+
+    return {"may": SimpleLazyObject(by_role)}
+
+
+def _membership(request: HttpRequest) -> Member | None:
+    """Read once for each request."""
+    known = vars(request)
+    if "membership" not in known:
+        members = Member.objects.select_related("user", "team").filter(is_active=True)
+        known["membership"] = members.filter(user__pk=request.user.pk or 0).first()
+    return cast(Member | None, known["membership"])
 
 
 def require(actor: Member, role: Role) -> None:
