@@ -12,7 +12,16 @@ from reviewapp.core.ledger import Happened, State
 from reviewapp.core.verdict import Weighed
 from reviewapp.core.vocabulary import Severity, Source, Status
 from reviewapp.core.wording import finding_id
-from reviewapp.models import FindingEvent, Look, Member, Pass, Placement, Revision, Sighting
+from reviewapp.models import (
+    Finding,
+    FindingEvent,
+    Look,
+    Member,
+    Pass,
+    Placement,
+    Revision,
+    Sighting,
+)
 from reviewapp.models.findings import passages_from_json
 from reviewapp.queries import ledger_rows
 from reviewapp.queries.ledger_rows import EVENT_COLUMNS, SIGHTING_COLUMNS, Row
@@ -128,19 +137,39 @@ def entries(
     whose: dict[str, Any] = {"finding__document": revision.document_id}
     if only is not None:
         whose["finding__number__in"] = only
-    histories = _histories(whose, through)
+    histories, reports = _histories(whose, through), _sightings(whose, through)
+    placed = Placement.objects.filter(revision=revision, **whose)
+    return _folded(histories, reports, dict(placed.values_list("finding_id", "passages")), {})
+
+
+def unplaced_entries(documents: Collection[UUID]) -> dict[UUID, list[Entry]]:
+    """The findings of several documents together, without their passages."""
+    whose = {"finding__document__in": documents}
+    histories, reports = _histories(whose, None), _sightings(whose, None)
+    document_of = dict(Finding.objects.filter(document__in=documents).values_list("pk", "document"))
+    found: dict[UUID, list[Entry]] = {each: [] for each in documents}
+    for entry in _folded(histories, reports, {}, document_of):
+        found[document_of[entry.pk]].append(entry)
+    return found
+
+
+def _folded(
+    histories: Mapping[int, list[Row]],
+    reports: list[Row],
+    places: Mapping[int, Any],
+    document_of: Mapping[int, UUID],
+) -> tuple[Entry, ...]:
+    """`document_of` may be empty when all the findings are of one document."""
     states = {pk: ledger_rows.state_of(events) for pk, events in histories.items()}
     numbers = {pk: events[0].finding__number for pk, events in histories.items()}
-    survivors = _survivors(states, numbers)
+    survivors = _survivors(states, numbers, document_of)
     sightings, aliases = defaultdict(list), defaultdict(list)
-    for sighting in _sightings(whose, through):
+    for sighting in reports:
         if sighting.finding_id in survivors:
             sightings[survivors[sighting.finding_id]].append(sighting)
     for pk, survivor in survivors.items():
         if pk != survivor:
             aliases[survivor].append(numbers[pk])
-    placed = Placement.objects.filter(revision=revision, **whose)
-    places = dict(placed.values_list("finding_id", "passages"))
     members = _members(histories)
     looks = Look.objects.in_bulk({r.look_id for seen in sightings.values() for r in seen} - {None})
     return tuple(
@@ -200,13 +229,15 @@ def _as_sighted(state: State, seen: list[Row]) -> State:
     return replace(state, sighted=frozenset(map(Severity, sighted)))
 
 
-def _survivors(states: dict[int, State], numbers: dict[int, int]) -> dict[int, int]:
+def _survivors(
+    states: dict[int, State], numbers: dict[int, int], document_of: Mapping[int, UUID]
+) -> dict[int, int]:
     """For each finding, the one that stands for it after all merges."""
-    by_number = {number: pk for pk, number in numbers.items()}
+    by_number = {(document_of.get(pk), number): pk for pk, number in numbers.items()}
     survivors = {}
     for pk in states:
         survivor = pk
         while (joined := states[survivor].merged_into) is not None:
-            survivor = by_number[joined]
+            survivor = by_number[document_of.get(pk), joined]
         survivors[pk] = survivor
     return survivors

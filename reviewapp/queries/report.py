@@ -5,10 +5,9 @@ drop one. It holds no time of its own making, so that the same standing gives th
 """
 
 import json
-from bisect import bisect_right
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import Count, Sum
@@ -16,14 +15,28 @@ from django.db.models import Count, Sum
 from reviewapp.core.budget import keeps_drifting, looks_used
 from reviewapp.core.checks import CHECKS
 from reviewapp.core.claims import Span
+from reviewapp.core.cost import Cost
 from reviewapp.core.coverage import PassKind
-from reviewapp.core.ledger import Happened, State, advance, fold
+from reviewapp.core.ledger import Happened
 from reviewapp.core.outline import Outline
+from reviewapp.core.page_numbers import page_at
 from reviewapp.core.wording import finding_id
-from reviewapp.models import Action, AuditEvent, Call, FindingEvent, Look, Pass, Revision, SignOff
+from reviewapp.models import (
+    Action,
+    AuditEvent,
+    Call,
+    FindingEvent,
+    Look,
+    LookKind,
+    Pass,
+    Revision,
+    SignOff,
+)
+from reviewapp.queries import history
+from reviewapp.queries.controls import controls
 from reviewapp.queries.desk import Desk
 from reviewapp.queries.ledger import Entry
-from reviewapp.queries.result import pass_json, result
+from reviewapp.queries.result import control_json, pass_json, result
 from reviewapp.queries.trends import trends_of
 
 Json = dict[str, Any]
@@ -49,14 +62,14 @@ def report(desk: Desk) -> Json:
         "checks_off": document.checks_off,
         "check_labels": {check.name: check.label for check in CHECKS},
         "spending_cap": None if document.spending_cap is None else str(document.spending_cap),
-        "drafted_by": document.drafted_by,
+        "controls": [control_json(each) for each in controls(desk)],
         "revisions": [_revision(each) for each in desk.revisions],
         "is_reviewed": desk.is_reviewed,
         "coverage": _coverage(desk),
         "disagreements": desk.disagreements,
         "trends": [vars(each) for each in trends_of(desk).warnings],
         "passes": _passes(desk, changes),
-        "changes": _changes(changes),
+        "changes": _changes(changes, desk.passes),
         "grants": [
             {"cause": each.cause, "at": _at(each.created)} for each in document.grants.all()
         ],
@@ -115,7 +128,7 @@ def _decision(event: FindingEvent | None) -> Json | None:
 def _address(span: Span | None, outline: Outline, revision: Revision) -> str:
     if span is None:
         return ""
-    page = bisect_right(revision.page_starts, span[0])
+    page = page_at(revision.text, revision.page_starts, span[0])
     return ", ".join(filter(None, [outline.address(span[0]), f"page {page}" if page else ""]))
 
 
@@ -128,9 +141,9 @@ def _passes(desk: Desk, changes: Sequence[AuditEvent]) -> list[Json]:
         **{f"{name}_known": Count(name) for name in figures},
     )
     spent = {row["look"]: dict(row) for row in totals}
-    counts = _counts_after(desk)
+    counts = {number: history.counts(each) for number, each in history.statuses_after(desk).items()}
     return [
-        _pass(each, spent)
+        _pass(each, spent, desk.document.drafted_by)
         | {"counts": counts.get(each.number), "past_budget": _is_past_budget(each, desk, changes)}
         for each in desk.passes
     ]
@@ -152,10 +165,18 @@ def _is_past_budget(review_pass: Pass, desk: Desk, changes: Sequence[AuditEvent]
     return looks_used(earlier) >= limit
 
 
-def _pass(review_pass: Pass, spent: dict[int, Json]) -> Json:
-    described = pass_json(review_pass)
+def _cost(review_pass: Pass, spent: dict[int, Json]) -> Cost:
+    """As `Pass.cost`, without a query for each pass."""
+    paid = (look.pk for look in review_pass.looks.all() if look.kind != LookKind.PASTE)
+    rows = [spent[look] for look in paid if look in spent]
+    calls, priced = (sum(row[name] for row in rows) for name in ("calls", "cost_known"))
+    return Cost(calls, calls - priced, sum((row["cost_sum"] or 0 for row in rows), Decimal(0)))
+
+
+def _pass(review_pass: Pass, spent: dict[int, Json], drafted_by: str) -> Json:
+    described = pass_json(review_pass, _cost(review_pass, spent), drafted_by)
     for row, look in zip(described["looks"], review_pass.looks.all(), strict=True):
-        row |= {"kind": look.kind, "model": look.model} | _spending(look, spent.get(look.pk))
+        row |= {"kind": look.kind} | _spending(look, spent.get(look.pk))
     return described | {
         "bar": review_pass.bar,
         "checks": review_pass.run_checks,
@@ -182,40 +203,12 @@ def _spending(look: Look, totals: Json | None) -> Json:
     }
 
 
-def _counts_after(desk: Desk) -> dict[int, dict[str, int]]:
-    """How many findings had each status as each pass left the ledger, in one walk of its events."""
-    events = list(FindingEvent.objects.filter(finding__document=desk.document))
-    ids = [event.id for event in events]
-    histories: dict[int, list[FindingEvent]] = defaultdict(list)
-    states: dict[int, State] = {}
-    counts, done = {}, 0
-    for each in desk.passes:
-        if each.applied:
-            end = bisect_right(ids, each.last_event)
-            for event in events[done:end]:
-                history = histories[event.finding_id]
-                history.append(event)
-                states[event.finding_id] = _state_after(history, states.get(event.finding_id))
-            counts[each.number], done = _by_status(states.values()), end
-    return counts
-
-
-def _state_after(history: Sequence[FindingEvent], before: State | None) -> State:
-    if before and history[-1].what != Happened.UNDONE:
-        return advance(before, history[-1].as_value())
-    undone = {event.undoes_id for event in history}
-    kept = (each for each in history if each.id not in undone and each.what != Happened.UNDONE)
-    return fold([each.as_value() for each in kept])
-
-
-def _by_status(states: Iterable[State]) -> dict[str, int]:
-    return Counter(state.status.value for state in states if state.merged_into is None)
-
-
-def _changes(changes: Sequence[AuditEvent]) -> list[Json]:
+def _changes(changes: Sequence[AuditEvent], passes: Sequence[Pass]) -> list[Json]:
+    """What was set before the first pass is how the review was set up, and no change to it."""
     return [
         {"what": what, "from": pair[0], "to": pair[1], "by": row.actor_name, "at": _at(row.created)}
         for row in changes
+        if passes and row.created > passes[0].created
         for what in _TERMS
         if (pair := row.detail.get("changes", {}).get(what))
     ]

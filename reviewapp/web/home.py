@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
@@ -11,9 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewapp.core.errors import Refused
 from reviewapp.models import Document
-from reviewapp.queries.desk import desk
+from reviewapp.queries import overview
 from reviewapp.queries.lookalikes import lookalike
-from reviewapp.services import documents, revisions, sample
+from reviewapp.services import documents, sample, uploading
 from reviewapp.services.revisions import Incoming
 from reviewapp.web import forms, lookup
 from reviewapp.web.incoming import incoming, kept
@@ -21,14 +20,27 @@ from reviewapp.web.next_step import next_step
 
 # Each row's verdict is worked out from its whole ledger, so a page holds a screenful and no more.
 _PER_PAGE = 15
+# Digits. Keeps the offset a number that every database takes.
+_LONGEST_PAGE_NUMBER = 6
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    latest = lookup.member(request).team.documents.filter(withdrawn=None).order_by("-changed")
-    page = Paginator(latest, _PER_PAGE).get_page(request.GET.get("page"))
-    rows = [(each, next_step(each)) for each in map(desk, page)]
-    return render(request, "home/home.html", {"page": page, "rows": rows})
+    search = request.GET.get("q", "").strip()[: overview.LONGEST_SEARCH]
+    asked = request.GET.get("page", "")
+    page = max(int(asked), 1) if asked.isdecimal() and len(asked) <= _LONGEST_PAGE_NUMBER else 1
+    start = (page - 1) * _PER_PAGE
+    # One row more tells whether there are older ones. A count would read every document.
+    found = overview.documents(lookup.member(request).team, search)
+    shown = list(found[start : start + _PER_PAGE + 1])
+    context = {
+        "rows": [(each, next_step(each)) for each in overview.desks(shown[:_PER_PAGE])],
+        "search": search,
+        "page": page,
+        "has_older": len(shown) > _PER_PAGE,
+        "is_first_visit": not (shown or search or page > 1),
+    }
+    return render(request, "home/home.html", context)
 
 
 @require_POST
@@ -43,7 +55,7 @@ def create(request: HttpRequest) -> HttpResponse:
         if not forms.insists(request) and (like := lookalike(actor.team, read.reading.text)):
             return _offer(request, like, read)
         name = request.POST.get("name", "").strip() or None
-        document = documents.create(read, documents.Settings(name=name), actor=actor)
+        document = uploading.create(read, documents.Settings(name=name), actor=actor)
     except Refused as refusal:
         if isinstance(refusal, documents.NameTaken):
             refusal = Refused(
@@ -66,7 +78,7 @@ def _add_revision(request: HttpRequest, pk: str, read: Incoming) -> HttpResponse
         actor, document = lookup.document(request, UUID(pk))
     except ValueError:
         raise Http404 from None
-    revision, added = revisions.add(document, read, actor=actor)
+    revision, added = uploading.add(document, read, actor=actor)
     said = "Added as" if added else "That text is already here, as"
     messages.success(request, f"{said} revision {revision.number}.")
     return forms.go_to(request, reverse("review" if added else "document", args=[document.pk]))

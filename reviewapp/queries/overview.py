@@ -1,0 +1,55 @@
+"""Many documents at once: finding them, and how each stands, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
+
+from reviewapp.core.storable import storable
+from reviewapp.models import Document, Pass, Revision, SignOff, Team
+from reviewapp.queries import ledger
+from reviewapp.queries.desk import Desk
+
+# Each word is one more scan of the texts, and more than this narrow nothing further.
+_MOST_WORDS = 8
+LONGEST_SEARCH = 200
+
+
+def documents(team: Team, search: str = "") -> QuerySet[Document]:
+    """Latest first. Each word searched for is in the name or in the latest text, in any case."""
+    found = team.documents.filter(withdrawn=None).order_by("-changed")
+    newest = Revision.objects.filter(document=OuterRef(OuterRef("pk"))).order_by("-number")
+    latest = Revision.objects.filter(pk=Subquery(newest.values("pk")[:1]))
+    for word in storable(search[:LONGEST_SEARCH]).split()[:_MOST_WORDS]:
+        found = found.filter(_has("name", word) | Exists(latest.filter(_has("text", word))))
+    return found
+
+
+def _has(field: str, word: str) -> Q:
+    if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
+        return Q(**{f"{field}__icontains": word})
+    # SQLite's LIKE knows the cases of ASCII letters only.
+    literal = "".join(f"\\{c}" if c.isascii() and not c.isalnum() else c for c in word)
+    return Q(**{f"{field}__iregex": literal})
+
+
+def desks(shown: Sequence[Document]) -> list[Desk]:
+    """For verdicts and next steps only: the findings' passages are not placed in the text."""
+    # In the order of `desk`, and for its reason: coverage without its findings would be "ship".
+    textless = Revision.objects.defer("text", "sketch")
+    passes = Pass.objects.filter(document__in=shown).select_related("base")
+    passes_of = defaultdict(list)
+    for row in passes.prefetch_related("looks", Prefetch("revision", textless)):
+        passes_of[row.document_id].append(row)
+    newest = Revision.objects.filter(document=OuterRef("pk")).order_by("-number").values("pk")[:1]
+    keys = Document.objects.filter(pk__in=[each.pk for each in shown]).values(key=Subquery(newest))
+    latest = {each.document_id: each for each in textless.filter(pk__in=keys)}
+    entries = ledger.unplaced_entries([each.pk for each in shown])
+    signed = SignOff.objects.filter(document__in=shown, lapsed=None).select_related("signer__user")
+    sign_offs = {each.document_id: each for each in signed.defer("report")}
+    found = []
+    for each in shown:
+        found.append(Desk(each, latest[each.pk], each.terms, passes_of[each.pk], entries[each.pk]))
+        # Fills the cached property, which would otherwise ask once for each document.
+        vars(found[-1])["sign_off"] = sign_offs.get(each.pk)
+    return found

@@ -1,0 +1,116 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.test_every_screen import faults_of
+from tests.support.writer import about, reply
+
+ROOMS = "".join(f"Room {n} holds {n * 7} people.\n\n" for n in range(1, 40))
+RULE = "Dogs are welcome in the garden."
+TEXT = f"# Fees 🙂\n\nRefunds take 30 days.\n\n{RULE}\n\n{ROOMS}Guests must pay in 30 days.\n"
+
+
+def start(page):
+    """Gives the address of a reviewed document, with its editor open."""
+    page.get_by_label("Or paste the text").fill(TEXT)
+    press(page, "Continue", "**/review/")
+    press(page, "Review", "**/paste/")
+    page.locator("[name=reply]").fill(reply(about("pay in 30 days", title="Too long to pay")))
+    page.reload()
+    expect(page.get_by_text("was restored")).to_be_visible()
+    page.locator("form:has([name=reply]) button.primary").click()
+    page.wait_for_url("**/text/")
+    assert not drafts(page)
+    page.get_by_role("link", name="Edit", exact=True).click()
+    page.wait_for_url("**/edit/")
+    return page.url.removesuffix("edit/")
+
+
+def press(page, name, leads_to=None):
+    page.get_by_role("button", name=name, exact=True).click()
+    if leads_to:
+        page.wait_for_url(leads_to)
+
+
+def box(page):
+    return page.get_by_role("textbox", name="The text", exact=True)
+
+
+def drafts(page):
+    return page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('stet-draft'))")
+
+
+def test_a_draft_outlives_a_reload_and_a_lost_connection_but_not_a_save_or_sign_out(page):
+    document = start(page)
+    box(page).fill(f"\nFirst.\n\n{TEXT}")
+    press(page, "Too long to pay")
+    assert box(page).evaluate("box => box.scrollTop") > 0
+    page.keyboard.type("pay today")
+    edited = f"\nFirst.\n\n{TEXT}".replace("pay in 30 days", "pay today")
+    page.reload()
+    expect(page.get_by_text("was restored")).to_be_visible()
+    expect(box(page)).to_have_value(edited)
+    press(page, "Preview")
+    expect(page.locator("#preview").get_by_role("heading", name="Fees")).to_be_visible()
+    page.context.set_offline(True)
+    press(page, "Save as revision 2")
+    expect(page.get_by_text("Stet can't be reached")).to_be_visible()
+    page.context.set_offline(False)
+    page.reload()
+    press(page, "Save as revision 2", "**/review/")
+    assert not drafts(page)
+    page.goto(f"{document}edit/")
+    expect(box(page)).to_have_value(edited)
+    box(page).fill("Private words.")
+    assert drafts(page)
+    page.once("dialog", lambda asked: asked.accept())
+    press(page, "Sign out", "**/sign-in/")
+    assert not drafts(page)
+
+
+def test_two_editors_lose_neither_side(page):
+    document = start(page)
+    other = page.context.new_page()
+    other.goto(f"{document}edit/")
+    box(page).fill(TEXT.replace("take 30", "take 45").replace("Room 9 ", "Hall 9 "))
+    box(other).fill(TEXT.replace("take 30", "take 60").replace("Dogs", "Cats"))
+    press(other, "Save as revision 2", "**/review/")
+    # The draft must remember which revision it began from.
+    page.reload()
+    expect(page.get_by_text("There is a newer revision")).to_be_visible()
+    press(page, "Save as revision 3")
+    expect(page.locator(".merge ins")).to_have_text(["45", "60", "Cats"])
+    assert not faults_of(page)
+    page.get_by_label("Keep both").check()
+    press(page, "Merge and save as revision 3", "**/review/")
+    page.goto(f"{document}edit/")
+    both = TEXT.replace("take 30 days.", "take 60 days.\n\nRefunds take 45 days.")
+    expect(box(page)).to_have_value(both.replace("Dogs", "Cats").replace("Room 9 ", "Hall 9 "))
+
+
+def test_comparing_shows_a_move_and_leads_to_restoring(page):
+    document = start(page)
+    box(page).fill(TEXT.replace(f"{RULE}\n\n", "").replace("take 30", "take 45") + f"\n{RULE}\n")
+    press(page, "Save as revision 2", "**/review/")
+    page.get_by_role("link", name="History").click()
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator(".comparison .moved-here")).to_have_text(RULE)
+    expect(page.get_by_text("Room 20 holds")).to_be_hidden()
+    page.get_by_text(re.compile(r"\d+ unchanged words")).click()
+    expect(page.get_by_text("Room 20 holds")).to_be_visible()
+    page.locator("[name=view]").select_option("Side by side")
+    press(page, "Show", "**/*view=sides")
+    expect(page.locator(".changed").first.locator("div")).to_have_text(
+        ["Refunds take 30 days.", "Refunds take 45 days."]
+    )
+    press(page, "Restore revision 1", "**/review/")
+    page.goto(f"{document}edit/")
+    expect(box(page)).to_have_value(TEXT)
+    faults = []
+    for scheme, width in ("light", 1440), ("dark", 390):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 900})
+        for name in "edit", "history", "revisions", "compare":
+            page.goto(f"{document}{name}/")
+            faults += faults_of(page)
+    assert not faults
