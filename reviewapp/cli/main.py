@@ -8,10 +8,12 @@ import click
 
 from reviewapp.cli.audit import audit
 from reviewapp.cli.calibrate import calibrate
+from reviewapp.cli.control import control
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.export import export
 from reviewapp.cli.extract import extract
 from reviewapp.cli.importing import import_report
+from reviewapp.cli.refine import refine
 from reviewapp.cli.report import report
 from reviewapp.cli.review import review
 from reviewapp.cli.serve import link, serve, worker
@@ -24,9 +26,10 @@ def stet() -> None:
     """Document review that ends. With no command, starts the web app."""
 
 
-for _command in (audit, serve, worker, link, extract, export, review, import_report, report):
+for _command in (audit, serve, worker, link, extract, export, review, control, import_report, report):
     stet.add_command(_command)
 stet.add_command(calibrate)
+stet.add_command(refine)
 
 
 def main() -> NoReturn:

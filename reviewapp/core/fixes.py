@@ -64,7 +64,9 @@ class Vetting:
         except Refused as refusal:
             return Suggestion(wanted.number, (), offer.note, str(refusal))
         splices = tuple(sorted({each for group in found for each in group}))
-        if any(set(each.changes) == set(changes_of(splices)) for each in wanted.rejected if splices):
+        if any(
+            set(each.changes) == set(changes_of(splices)) for each in wanted.rejected if splices
+        ):
             return Suggestion(wanted.number, splices, offer.note, "It was turned down before.")
         return Suggestion(wanted.number, splices, offer.note, self.objection(splices))
 

@@ -37,6 +37,13 @@ class Fix(models.Model):
         return [Splice(**each) for each in self.spans]
 
 
+class Proposals(models.Manager["Proposal"]):
+    def waiting(self) -> list["Proposal"]:
+        """Those that a person still has to decide something about, each with its `run`'s number."""
+        rows = self.annotate(run=models.F("errand__number"))
+        return [each for each in rows if each.loose or not each.is_decided]
+
+
 class Proposal(models.Model):
     """What a person made of a run of refine. The run itself is its errand's result."""
 
@@ -48,6 +55,8 @@ class Proposal(models.Model):
     # The run's problems, by number: those that wait for a person, and those put in the ledger.
     loose = models.JSONField(default=list)
     taken = models.JSONField(default=list)
+
+    objects = Proposals()
 
     class Meta:
         ordering = ["id"]

@@ -1,0 +1,1 @@
+"""Refine: review, fix and re-check on a copy, until there is a reason to stop."""
