@@ -10,8 +10,15 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from reviewapp.core.alignment.word_changes import stretches
 from reviewapp.core.sentences import sentences
+
+# Per cent. Unrelated sentences in one language share up to about half their letters in order.
+_ALIKE = 60
+# Characters. Comparing is quadratic, and a sentence's start is enough to know it by.
+_COMPARED = 1000
 
 
 class Keep(StrEnum):
@@ -82,8 +89,18 @@ def _pieces(text: str) -> list[str]:
 def _changes(base: list[str], text: str, is_mine: bool) -> Iterator[_Change]:
     pieces = _pieces(text)
     for same, old, new in stretches(base, pieces):
-        if not same:
-            yield _Change(old.start, old.stop, "".join(pieces[new.start : new.stop]), is_mine)
+        if same:
+            continue
+        was, now = base[old.start : old.stop], pieces[new.start : new.stop]
+        if len(was) == len(now) and all(map(_is_rewording, was, now)):
+            # Apart, a conflict over one of them does not put its neighbours up for choice too.
+            yield from (_Change(at, at + 1, now[at - old.start], is_mine) for at in old)
+        else:
+            yield _Change(old.start, old.stop, "".join(now), is_mine)
+
+
+def _is_rewording(was: str, now: str) -> bool:
+    return fuzz.ratio(was[:_COMPARED], now[:_COMPARED]) >= _ALIKE
 
 
 def _overlapping(changes: list[_Change]) -> list[tuple[int, int, list[_Change]]]:

@@ -4,6 +4,8 @@
 const PREFIX = `stet-draft ${document.body.dataset.user} `;
 const SECRET = /key|secret|password|token/i;
 const sent = new WeakMap();
+// What each restored draft was first typed over, so that its warning outlives another reload.
+const typedOver = new WeakMap();
 const unkept = new Set();
 
 // Storage can be full, or switched off. The form must work all the same.
@@ -22,6 +24,7 @@ const nameOf = (box) => `${PREFIX}${box.form.getAttribute("action")} ${box.name}
 const companions = (box) => [...box.form.querySelectorAll("[data-with-draft]")];
 const forget = (box) => {
   unkept.delete(box);
+  typedOver.delete(box);
   attempt(() => localStorage.removeItem(nameOf(box) + tab));
 };
 
@@ -46,7 +49,7 @@ function keep(box) {
   else {
     const draft = {
       text: box.value,
-      over: fingerprint(box.defaultValue),
+      over: typedOver.get(box) ?? fingerprint(box.defaultValue),
       fields: Object.fromEntries(companions(box).map((each) => [each.name, each.value])),
       precious: "precious" in box.dataset,
       at: Date.now(),
@@ -69,6 +72,7 @@ function restore(box) {
   const fresh = companions(box).map((each) => [each, each.value]);
   if (draft.text !== box.value) {
     box.value = draft.text;
+    typedOver.set(box, draft.over);
     for (const each of companions(box)) each.value = draft.fields[each.name] ?? each.value;
     for (let fold = box.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
     announce(box, draft, fresh);

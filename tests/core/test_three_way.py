@@ -39,6 +39,12 @@ def test_editing_what_was_cut_or_adding_at_one_place_conflicts(mine, theirs):
     assert (merged.text([Keep.MINE]), merged.text([Keep.THEIRS])) == (mine, theirs)
 
 
+def test_a_conflict_does_not_take_in_the_edited_sentence_beside_it():
+    theirs = BASE.replace("30", "60").replace("receipt", "invoice")
+    merged = merge(BASE, BASE.replace("30", "45"), theirs)
+    assert merged.text([Keep.MINE]) == theirs.replace("60", "45")
+
+
 def test_no_new_sentence_is_ever_lost():
     draw = random.Random(1)
     base = [f"Room {n} is open." + draw.choice([" ", "\n\n"]) for n in range(12)]
