@@ -9,7 +9,7 @@ from reviewapp.core.drift import Judgement
 from reviewapp.llm import client, prompting
 from reviewapp.llm.planning import Planner
 from reviewapp.llm.values import Prompt
-from reviewapp.models import Errand, ErrandCall, Look, LookKind
+from reviewapp.models import Errand, ErrandCall, Look, LookKind, Reviewer
 from reviewapp.services import reviewers
 from reviewapp.services.running import calls
 from reviewapp.services.running.leases import Lease
@@ -27,7 +27,10 @@ class Session:
 
     def who(self, role: str) -> Look:
         """Unsaved: it only says which reviewer this is, and the way to it."""
-        return Look(**self.errand.roles[role])
+        look = Look(**self.errand.roles[role])
+        # It may have been removed since. Its address still holds, as for a pass.
+        look.reviewer = Reviewer.objects.filter(pk=look.reviewer_id or 0).first()
+        return look
 
     def window(self, role: str) -> int | None:
         who = self.who(role)
