@@ -26,7 +26,18 @@ def stet() -> None:
     """Document review that ends. With no command, starts the web app."""
 
 
-for _command in (audit, serve, worker, link, extract, export, review, control, import_report, report):
+for _command in (
+    audit,
+    serve,
+    worker,
+    link,
+    extract,
+    export,
+    review,
+    control,
+    import_report,
+    report,
+):
     stet.add_command(_command)
 stet.add_command(calibrate)
 stet.add_command(refine)

@@ -28,7 +28,21 @@ from reviewapp.core.vocabulary import Severity
     multiple=True,
     help="A reviewer's name, a model such as openai/gpt-5, or checks. May be repeated.",
 )
-@click.option("--reply", metavar="FILE", help="A pasted full look. No model is called.")
+@click.option(
+    "--reply",
+    "replies",
+    metavar="FILE",
+    multiple=True,
+    help="A pasted full look. No model is called. May be repeated.",
+)
+@click.option(
+    "--reply-from",
+    "assistants",
+    metavar="ASSISTANT",
+    multiple=True,
+    help="Which assistant replied: once for all the replies, or once for each, in order.",
+)
+@click.option("--drafted-by", metavar="WHO", help="“a person”, or the model that drafted it.")
 @click.option("--no-checks", is_flag=True, help="Leave out the automatic checks.")
 @click.option("--over-budget", metavar="REASON", default="", help="Why another full look is due.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
@@ -38,17 +52,22 @@ def review(
     brief: str | None,
     bar: str | None,
     reviewers: tuple[str, ...],
-    reply: str | None,
+    replies: tuple[str, ...],
+    assistants: tuple[str, ...],
+    drafted_by: str | None,
     no_checks: bool,
     over_budget: str,
     form: str,
 ) -> int:
     """Store FILE as the document's next revision, and run one pass.
 
+    Several reviewers or replies make a panel, which uses one look of the budget.
+
     Exit status: 0 ship, 1 no-ship, 2 refused, 3 undecided, 4 Stet's own fault.
     """
-    if reply is None and "paste" in reviewers:
+    if not replies and "paste" in reviewers:
         raise Refused("To paste a reply, save it in a file and give that with --reply.")
+    assistants = _one_for_each(assistants, len(replies))
     content = content_of(file)
     owner = boot()
     from reviewapp.cli.showing import as_text
@@ -63,10 +82,11 @@ def review(
         name=name_for(file) if document is None else document,
         bar=Severity(bar) if bar else None,
         brief=None if brief is None else _brief(brief),
+        drafted_by=drafted_by,
     )
     usual = owner.team.reviewers.values_list("name", flat=True)[:1]
     request = passes.Request(reviewers or tuple(usual), None, over_budget, not no_checks)
-    pasted = None if reply is None else _reply(reply)
+    pasted = list(map(submitting.Pasted, map(read_reply, replies), assistants))
     try:
         queued = submitting.submit(incoming, settings, request, actor=owner, reply=pasted)
     except NeedsReason as refusal:
@@ -86,6 +106,14 @@ def review(
     return Exit.OWN_FAULT if finished.error == faults.OWN_FAULT else Exit.of(after.verdict.decision)
 
 
+def _one_for_each(assistants: tuple[str, ...], replies: int) -> tuple[str, ...]:
+    if assistants and not replies:
+        raise Refused("--reply-from says which assistant gave a --reply. Give the reply too.")
+    if len(assistants) not in (0, 1, replies):
+        raise Refused("Give --reply-from once for all the replies, or once for each, in order.")
+    return assistants if len(assistants) == replies else (assistants or ("",)) * replies
+
+
 def _brief(path: str) -> str:
     from reviewapp.formats.read import read
 
@@ -96,7 +124,7 @@ def _brief(path: str) -> str:
         raise Refused(f"The brief could not be read. {refusal}") from None
 
 
-def _reply(path: str) -> str:
+def read_reply(path: str) -> str:
     """A reply is judged by the guard however odd it is, so decoding never refuses one."""
     content = content_of(path, limits.REPLY_BYTES)
     if len(content) > limits.REPLY_BYTES:

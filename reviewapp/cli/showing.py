@@ -1,12 +1,15 @@
 """A document's standing, for a terminal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from reviewapp.core import independence, unseen
 from reviewapp.core.advice import READING_ORDER
 from reviewapp.core.outline import Outline
 from reviewapp.core.wording import counted, shortened
 from reviewapp.models import Look
+from reviewapp.queries import opinions
+from reviewapp.queries.controls import Control, controls
 from reviewapp.queries.desk import Desk
 from reviewapp.queries.ledger import Entry
 
@@ -16,6 +19,26 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 def as_text(desk: Desk) -> str:
     return harmless("\n".join([*_head(desk), *_findings(desk)]))
+
+
+def control_as_text(control: Control) -> str:
+    lines = [control.summary]
+    if estimate := control.estimate:
+        lines.append(f"{estimate.headline} {estimate.basis} {unseen.FLOOR}")
+    if control.news:
+        lines.append("\nAt the bar, and only from the control run")
+    for each in control.news:
+        claim = each.note.claim
+        where = each.taken_as or "Not in the ledger"
+        lines.append(f"  {where} ({claim.severity}) {shortened(claim.title, 200)}")
+        lines.append(f"      {shortened(claim.why, 600)}")
+        lines += (f"      “{shortened(quote, 160)}”" for quote in claim.quotes[:3])
+    if control.waiting:
+        lines.append(
+            "\nTo add them to the ledger: `stet control NAME --take-from "
+            f"{control.errand.number}`, or Second opinions in the web app."
+        )
+    return harmless("\n".join(lines))
 
 
 def harmless(text: str) -> str:
@@ -28,9 +51,32 @@ def _head(desk: Desk) -> Iterator[str]:
     yield from (shortened(reason, 400) for reason in desk.verdict.reasons)
     if desk.tally:
         yield " ".join([desk.tally, *desk.advice])
+    yield from _second_opinions(desk)
     yield f"\nFull looks: {desk.budget.used} of {desk.budget.limit}. {desk.budget.warning}".rstrip()
     if last := desk.last_pass:
         yield from _about_pass(desk, last.number)
+
+
+def _second_opinions(desk: Desk) -> Iterator[str]:
+    if left := opinions.how_much_is_left(desk):
+        yield f"{left.headline} {left.estimate.basis} {unseen.FLOOR} {left.estimate.advice}"
+    for control in controls(desk):
+        if control.waiting:
+            found = counted(len(control.waiting), "finding")
+            yield f"Control run {control.errand.number} has {found} at the bar not in the ledger."
+
+
+def _independence(desk: Desk, looks: Iterable[Look]) -> Iterator[str]:
+    drafted_by = desk.document.drafted_by
+    used = dict.fromkeys((k.label, k.model) for k in looks if k.sound and k.is_sampled)
+    if not drafted_by or not used:
+        return
+    rungs = {label: independence.rung(drafted_by, model) for label, model in used}
+    yield from (f"{label}: {rung.label.lower()}. {rung.meaning}" for label, rung in rungs.items())
+    set_up = desk.document.team.reviewers.values_list("name", "model")
+    for each in opinions.rated(drafted_by, [*used, *set_up]):
+        if each.is_recommended and each.name not in rungs:
+            yield f"More independent, and set up: {each.name} ({each.rung.label.lower()})."
 
 
 def _about_pass(desk: Desk, number: int) -> Iterator[str]:
@@ -40,14 +86,18 @@ def _about_pass(desk: Desk, number: int) -> Iterator[str]:
         yield review_pass.notice
     elif not looks:
         yield "No reviewer was chosen, so only the checks ran. Use --reviewer or --reply."
-    for look in looks:
+    if len(looks) > 1:
+        yield f"A panel of {len(looks)}, with {counted(sum(k.sound for k in looks), 'sound look')}."
+    yield from _independence(desk, looks)
+    for place, look in enumerate(looks, 1):
+        name = f"{look.label} (look {place})" if len(looks) > 1 else look.name
         if look.error:
-            yield f"Pass {number}: {look.name} failed. {look.error}"
+            yield f"Pass {number}: {name} failed. {look.error}"
         for flag in look.flags:
-            yield f"Pass {number}: {look.name} is flagged as {flag['flag']}, and does not count."
+            yield f"Pass {number}: {name} is flagged as {flag['flag']}, and does not count."
             yield f"  {flag['why']} “{shortened(flag['words'], 200)}”"
         if look.out_of_scope:
-            yield f"Out of scope, says {look.name}: {shortened(look.out_of_scope, 400)}"
+            yield f"Out of scope, says {name}: {shortened(look.out_of_scope, 400)}"
         yield from _about_look(look)
     if (cost := review_pass.cost).calls:
         yield f"Cost: {cost} ({counted(cost.calls, 'call')})."
@@ -67,13 +117,16 @@ def _about_look(look: Look) -> Iterator[str]:
 
 
 def _findings(desk: Desk) -> Iterator[str]:
-    outline = Outline(desk.revision.text)
+    outline, panels = Outline(desk.revision.text), opinions.Panels(desk.passes)
     for status in READING_ORDER:
         entries = [entry for entry in desk.at_bar if entry.status is status]
         if entries:
             yield f"\n{status.label}"
         for entry in entries:
             yield from _finding(entry, outline)
+            if tiered := panels.tier_of(entry):
+                agreed = tiered.agreement
+                yield f"      {agreed.label}: {agreed.detail} (pass {tiered.pass_number})."
     if desk.below_bar:
         yield f"\n{counted(len(desk.below_bar), 'finding')} below the bar: see `stet report`."
 

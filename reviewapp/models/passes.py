@@ -39,6 +39,10 @@ class Pass(UnderTerms, Job):
         return cost_of(self.calls.all())
 
     @property
+    def has_sound_look(self) -> bool:
+        return any(look.sound for look in self.looks.all())
+
+    @property
     def can_resume(self) -> bool:
         """Whether it stopped short of the end while models, and nobody else, were reading."""
         kinds = {look.kind for look in self.looks.all()}
@@ -67,6 +71,7 @@ class Look(models.Model):
     review_pass = models.ForeignKey(Pass, models.PROTECT, related_name="looks")
     kind = models.CharField(max_length=16, choices=LookKind)
     name = models.CharField(max_length=200)
+    # For a pasted reply, the assistant that the writer says gave it.
     model = models.CharField(max_length=200, blank=True)
     # The address is kept here too: were the reviewer removed, the text must not go elsewhere.
     api_base = models.CharField(max_length=500, blank=True)
@@ -93,6 +98,12 @@ class Look(models.Model):
     def is_sampled(self) -> bool:
         """A model gives the reply, whether Stet calls it or a person pastes it."""
         return self.kind in (LookKind.MODEL, LookKind.PASTE)
+
+    @property
+    def label(self) -> str:
+        if self.kind != LookKind.PASTE:
+            return self.name
+        return f"pasted reply from {self.model}" if self.model else "pasted reply"
 
     @property
     def coverage(self) -> str:

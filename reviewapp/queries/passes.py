@@ -1,6 +1,7 @@
 """A document's passes, and what they have used of its budget."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from django.db.models import Prefetch
 
@@ -27,7 +28,31 @@ def reader_of(looks: Iterable[Look]) -> Reader:
 
 def records(passes: Iterable[Pass]) -> list[PassRecord]:
     """Those that count. A review of a wrong upload is no look at the document."""
-    return [_record(each) for each in passes if each.applied and not each.revision.is_withdrawn]
+    passes = list(passes)
+    first, counted, found = first_looks(passes), dict[int, int](), []
+    for each in passes:
+        if each.applied and not each.revision.is_withdrawn:
+            record, looks = _record(each), each.looks.all()
+            if record.sound and looks:
+                # A panel's reply that is repaired or overruled later is part of the same look. It
+                # carries on from the pass that used the budget, as a check of the fixes would.
+                base = counted.setdefault(first[looks[0].pk].review_pass_id, each.number)
+                if base != each.number:
+                    record = replace(record, kind=PassKind.FIXES_ONLY, base=base)
+            found.append(record)
+    return found
+
+
+def first_looks(passes: Iterable[Pass]) -> dict[int, Look]:
+    """For each look's key, the look that it repairs or overrules, or else itself."""
+    first: dict[int, Look] = {}
+    for each in passes:
+        for look in each.looks.all():
+            earlier = first.get(look.follows_id or 0)
+            # A look that resumes one which stopped is a look of the later pass.
+            is_replay = earlier and (each.overrules_id or look.kind == LookKind.PASTE)
+            first[look.pk] = earlier if earlier and is_replay else look
+    return first
 
 
 def _record(review_pass: Pass) -> PassRecord:

@@ -191,7 +191,8 @@ def _take_over_replies(planned: Pass, looks: Sequence[Look], now: Desk) -> None:
         return
     unused = list(last.looks.all())
     for look in looks:
-        same = (e for e in unused if (e.model, e.api_base) == (look.model, look.api_base))
+        route = (look.kind, look.model, look.api_base)
+        same = (each for each in unused if (each.kind, each.model, each.api_base) == route)
         if earlier := next(same, None):
             look.follows = earlier
             unused.remove(earlier)
@@ -219,6 +220,11 @@ def _queue(planned: Pass, looks: list[Look], now: Desk, actor: Member) -> Pass:
     # Passes apply in order, so one that waits for a reply would hold this one up for ever.
     for each in now.passes:
         if each.state == PassState.WAITING:
+            if each.calls.exists():
+                raise Refused(
+                    f"Pass {each.number} has a pasted reply and is waiting for another. Open it, "
+                    "and go on without the rest or cancel it, so that no reply is lost."
+                )
             _cancel(each, actor)
     planned.document, planned.revision, planned.requested_by = now.document, now.revision, actor
     planned.number = len(now.passes) + 1

@@ -1,5 +1,7 @@
 """The reviewer that is a person's own chat assistant: show the prompt, take the reply."""
 
+from django.db.models import Q
+
 from reviewapp.core import limits
 from reviewapp.core.drift import Judgement, classify
 from reviewapp.core.errors import Refused, Stale
@@ -11,7 +13,7 @@ from reviewapp.llm.composing import is_own_prompt
 from reviewapp.models import Action, Call, Look, LookKind, Member, Pass, PassState, Purpose, Role
 from reviewapp.queries.desk import desk
 from reviewapp.services import access, audit, passes
-from reviewapp.services.changing import changing
+from reviewapp.services.changing import changing, typed
 from reviewapp.services.running.leases import lease_end
 from reviewapp.services.running.material import Material
 
@@ -30,28 +32,41 @@ def prompt_for(review_pass: Pass) -> str:
     return Material(review_pass).whole_prompt().as_text()
 
 
-def take_reply(review_pass: Pass, reply: str, *, actor: Member, may_ask: bool = False) -> Pass:
+def take_reply(
+    review_pass: Pass,
+    reply: str,
+    *,
+    actor: Member,
+    may_ask: bool = False,
+    assistant: str = "",
+    for_look: int | None = None,
+) -> Pass:
     """Store the reply. The pass is queued once every pasted look has one.
 
     With `may_ask`, a person is there to say whether a reply that was used before is meant.
+    `for_look` is the key of the look that their page showed, so that a reply fills one look only.
     """
     access.require(actor, Role.EDITOR, review_pass.document)
     reply = checked_reply(reply)
+    assistant = " ".join(typed(assistant, "assistant's name", 200).split())
     judged = classify(reply, review_pass.revision.text)
     _check_document(judged, review_pass)
     prompt = prompt_for(review_pass)
     with changing(review_pass.document, actor) as locked:
         current = locked.passes.get(pk=review_pass.pk)
         look = awaited(current)
-        if look is None:
+        if look is None or for_look not in (None, look.pk):
             if current.calls.filter(reply=reply).exists():
                 return current  # A double click.
+            if look:
+                raise Stale("Another reply was pasted meanwhile. This one would be the next.")
             raise Refused(
                 f"Pass {current.number} is no longer waiting for a reply. Start another review; "
                 "if the text is the same, you can paste this reply there."
             )
         used = Call.objects.filter(review_pass__document=locked, reply=reply)
-        if may_ask and judged.kept and (same := used.filter(review_pass__applied=True).first()):
+        used = used.filter(Q(review_pass__applied=True) | Q(review_pass=current))
+        if may_ask and judged.kept and (same := used.first()):
             raise Stale(
                 f"This is word for word the reply from pass {same.review_pass.number}. Copy the "
                 "answer to the new prompt, from a new chat. Nothing was spent."
@@ -64,11 +79,34 @@ def take_reply(review_pass: Pass, reply: str, *, actor: Member, may_ask: bool = 
             prompt=prompt,
             reply=reply,
         )
+        look.model = assistant
+        look.save(update_fields=["model"])
         if awaited(current) is None:
             current.state, current.lease_ends = PassState.QUEUED, lease_end()
             current.save()
         summary = f"Pasted a reply for pass {current.number}"
         audit.record(Action.REPLY_PASTED, summary, actor=actor, document=locked, covers=[call])
+        return current
+
+
+def can_go_on(waiting: Pass) -> bool:
+    """Whether its panel has anything to go on with, should no further reply be pasted."""
+    has_others = waiting.calls.exists() or waiting.looks.filter(kind=LookKind.MODEL).exists()
+    return waiting.state == PassState.WAITING and has_others
+
+
+def go_on_without(waiting: Pass, *, actor: Member) -> Pass:
+    """Queue a panel's pass without the replies that it still waits for."""
+    with changing(waiting.document, actor) as locked:
+        current = locked.passes.get(pk=waiting.pk)
+        if current.state != PassState.WAITING:
+            return current  # A double click, or the reply came after all.
+        if not can_go_on(current):
+            raise Refused("This review has no reply to go on with. Paste one, or cancel it.")
+        current.state, current.lease_ends = PassState.QUEUED, lease_end()
+        current.save()
+        summary = f"Went on with pass {current.number}, without the replies not yet pasted"
+        audit.record(Action.PASS_REQUESTED, summary, actor=actor, document=locked)
         return current
 
 

@@ -1,5 +1,6 @@
 """A file and a request for its review, taken together: if any of it is refused, none is stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from django.db import transaction
@@ -12,6 +13,12 @@ from reviewapp.services.changing import typed
 from reviewapp.services.revisions import Incoming
 
 
+@dataclass(frozen=True)
+class Pasted:
+    reply: str
+    assistant: str = ""  # Which one gave it, if the writer said.
+
+
 @transaction.atomic
 def submit(
     incoming: Incoming,
@@ -19,7 +26,7 @@ def submit(
     request: passes.Request,
     *,
     actor: Member,
-    reply: str | None = None,
+    reply: str | Sequence[Pasted] | None = None,
 ) -> Pass:
     """Add the file to the document that `settings` names, made if need be, and queue a pass."""
     named = actor.team.documents.filter(name=typed(settings.name or "", "name"))
@@ -31,10 +38,13 @@ def submit(
             document = named.get()
     documents.change(document, settings, actor=actor)
     uploading.add(document, incoming, actor=actor)
-    if reply is None:
-        return passes.start(document, request, actor=actor)
-    request = replace(request, reviewers=[passes.PASTE], kind=PassKind.FULL)
-    return paste.take_reply(passes.start(document, request, actor=actor), reply, actor=actor)
+    replies = [Pasted(reply)] if isinstance(reply, str) else reply or []
+    if replies:
+        request = replace(request, reviewers=[passes.PASTE] * len(replies), kind=PassKind.FULL)
+    started = passes.start(document, request, actor=actor)
+    for each in replies:
+        started = paste.take_reply(started, each.reply, actor=actor, assistant=each.assistant)
+    return started
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """Taking the prompt to a chat assistant, and bringing its reply back."""
 
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from reviewapp import tasks
 from reviewapp.core.errors import Refused
-from reviewapp.models import PassState
+from reviewapp.models import LookKind, Pass, PassState
 from reviewapp.queries.desk import desk
 from reviewapp.services import paste
 from reviewapp.web import forms, lookup
@@ -21,7 +22,7 @@ from reviewapp.web.next_step import pass_url
 @require_http_methods(["GET", "HEAD", "POST"])
 def exchange(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
     actor, waiting = lookup.review_pass(request, pk, number)
-    context = {"document": waiting.document, "pass": waiting}
+    context = _waiting(waiting)
     if request.method != "POST":
         if waiting.state != PassState.WAITING:
             return redirect(pass_url(waiting))
@@ -29,12 +30,44 @@ def exchange(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
         return document_page(request, "review/paste.html", desk(waiting.document), shown)
     try:
         reply, may_ask = _posted_reply(request), not forms.insists(request)
-        taken = paste.take_reply(waiting, reply, actor=actor, may_ask=may_ask)
+        taken = paste.take_reply(
+            waiting,
+            reply,
+            actor=actor,
+            may_ask=may_ask,
+            assistant=request.POST.get("assistant", ""),
+            for_look=forms.number(request, "look", "the look") if may_ask else None,
+        )
     except Refused as refusal:
         form = "review/reply_form.html"
         return forms.refused(request, refusal, form, context, anyway="Use it anyway")
     tasks.enqueue(pk)
     return forms.go_to(request, pass_url(taken))
+
+
+@require_POST
+def go_on(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    actor, waiting = lookup.review_pass(request, pk, number)
+    try:
+        queued = paste.go_on_without(waiting, actor=actor)
+    except Refused as refusal:
+        return forms.refused(request, refusal, "review/go_on_form.html", _waiting(waiting))
+    tasks.enqueue(pk)
+    return forms.go_to(request, pass_url(queued))
+
+
+def _waiting(review_pass: Pass) -> dict[str, Any]:
+    look, looks = paste.awaited(review_pass), list(review_pass.looks.all())
+    pasted = [each for each in looks if each.kind == LookKind.PASTE]
+    return {
+        "document": review_pass.document,
+        "pass": review_pass,
+        "look": look,
+        "place": pasted.index(look) + 1 if look else len(pasted),
+        "replies": len(pasted),
+        "has_models": len(pasted) < len(looks),
+        "can_go_on": paste.can_go_on(review_pass),
+    }
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -70,6 +103,7 @@ def download(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 urlpatterns = [
     path("documents/<uuid:pk>/passes/<int:number>/paste/", exchange, name="paste"),
+    path("documents/<uuid:pk>/passes/<int:number>/go-on/", go_on, name="go-on"),
     path("documents/<uuid:pk>/passes/<int:number>/repair/", repair, name="repair"),
     path("documents/<uuid:pk>/passes/<int:number>/prompt.txt", download, name="prompt"),
 ]

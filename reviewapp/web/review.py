@@ -1,6 +1,7 @@
 """Asking for a review, of the present text or of the next revision."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
@@ -14,7 +15,9 @@ from reviewapp import tasks
 from reviewapp.core.cost import dollars
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.errors import Refused
+from reviewapp.core.independence import Rung
 from reviewapp.models import Document, Member, Pass, Reviewer
+from reviewapp.queries import opinions
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.services import passes, spending, submitting
 from reviewapp.services.revisions import Incoming
@@ -26,6 +29,8 @@ from reviewapp.web.incoming import incoming, kept
 from reviewapp.web.next_step import pass_url
 
 _NOBODY = ""
+# The form's further seats on a panel. The command line takes more.
+_SEATS = {"second": "Second reviewer", "third": "Third reviewer", "fourth": "Fourth reviewer"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Choice:
     label: str
     hint: str
     cost: str = ""
+    rated: opinions.Rated | None = None
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -47,6 +53,7 @@ def review(request: HttpRequest, pk: UUID) -> HttpResponse:
         started = _start(request, actor, document, read)
     except Refused as refusal:
         context = {**_form_context(actor, desk(document)), "kept": kept(read)}
+        context["seats"] = _seats(request.POST)
         return forms.refused(request, refusal, "review/form.html", context, anyway="Add it anyway")
     if started is None:
         return forms.go_to(request, reverse("desk", args=[pk]))
@@ -88,10 +95,13 @@ def _start(
 
 def _wanted(request: HttpRequest, actor: Member) -> passes.Request:
     reviewer, kind = request.POST.get("reviewer"), request.POST.get("kind")
-    if reviewer not in [_NOBODY, *(choice.value for choice in _choices(actor))]:
+    names = [reviewer] if reviewer else []
+    if reviewer not in (_NOBODY, passes.CHECKS):
+        names += filter(None, (request.POST.get(seat) for seat in _SEATS))
+    if reviewer is None or not set(names) <= {choice.value for choice in _choices(actor)}:
         raise Refused("That reviewer is no longer set up. Choose another.")
     return passes.Request(
-        reviewers=[reviewer] if reviewer else [],
+        reviewers=names,
         kind=PassKind(kind) if kind and kind in list(PassKind) else None,
         reason=request.POST.get("reason", ""),
         key=request.POST.get("key", "").replace("\0", ""),
@@ -125,8 +135,16 @@ def _form_context(actor: Member, now: Desk) -> dict[str, Any]:
         "seen": now.revision.number,
     }
     costs = {each.name: _cost(each, now) for each in actor.team.reviewers.all()}
-    choices = [replace(choice, cost=costs.get(choice.value, "")) for choice in choices]
+    models = actor.team.reviewers.values_list("name", "model")
+    rated = opinions.rated(now.document.drafted_by, models)
+    known = {each.name: each for each in rated if each.rung is not Rung.UNKNOWN}
+    choices = [replace(c, cost=costs.get(c.value, ""), rated=known.get(c.value)) for c in choices]
+    context["seats"] = _seats({})
     return {**context, "desk": now, "choices": choices, "spent": spending.spent(now.document.pk)}
+
+
+def _seats(posted: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    return [(name, label, posted.get(name, "")) for name, label in _SEATS.items()]
 
 
 def _cost(reviewer: Reviewer, now: Desk) -> str:

@@ -100,6 +100,8 @@ def _notes(finding: Data) -> Iterator[Line]:
         settled = f"Decided by {who(decision)}."
     if said := " ".join(filter(None, [settled, finding["note"]])):
         yield line(said)
+    if agreement := finding.get("agreement"):
+        yield line(f"The panel in pass {agreement['pass']}. {agreement['text']}.")
     ratings = sorted(finding["ratings"], key=lambda each: -Severity(each["severity"]).rank)
     given = listed([f"{each['severity']} ({each['reviewer']})" for each in ratings])
     if rated := finding["rated"]:

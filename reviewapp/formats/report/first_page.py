@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewapp.core.verdict import Decision
 from reviewapp.core.vocabulary import Severity, Status
 from reviewapp.core.wording import counted, listed, shortened
-from reviewapp.formats.report import settings
+from reviewapp.formats.report import opinions, settings
 from reviewapp.formats.report.blocks import (
     Banner,
     Block,
@@ -48,6 +48,9 @@ def first_page(report: Data) -> Iterator[Block]:
         "Looked at": _looked_at(report),
         "Not looked at": _not_looked_at(report),
         "Reviewers": _reviewers(report),
+        "Independence": opinions.independence(report),
+        "How much is left": opinions.how_much_is_left(report),
+        "Control runs": opinions.controls(report),
         "Budget": _budget(report),
         "Audit trail": _audit_trail(report),
     }
@@ -157,6 +160,8 @@ def _reviewers(report: Data) -> Iterator[Line]:
     ):
         names.append("the automatic checks" if names else "The automatic checks")
     unknown = " Stet can't tell what wrote a pasted reply." if "paste" in kinds else ""
+    if unknown and all(look["model"] for look in looks if look["kind"] == "paste"):
+        unknown = " Which assistant wrote a pasted reply is the writer's word."
     yield line(f"{listed(names, len(names)) or 'None yet'}.", unknown)
     if flagged := [str(each["number"]) for each in report["passes"] if each["flags"]]:
         passes = "Pass" if len(flagged) == 1 else "Passes"

@@ -95,7 +95,11 @@ def _chart(report: Data) -> Iterator[Block]:
 
 
 def _after(review_pass: Data) -> str:
-    return f"Pass {review_pass['number']}" + (" (flagged)" if review_pass["flags"] else "")
+    return f"Pass {review_pass['number']}" + (" (flagged)" if _is_flagged(review_pass) else "")
+
+
+def _is_flagged(review_pass: Data) -> bool:
+    return bool(review_pass["flags"]) and not any(look["sound"] for look in review_pass["looks"])
 
 
 def _row(review_pass: Data) -> tuple[str, ...]:
@@ -113,8 +117,11 @@ def _row(review_pass: Data) -> tuple[str, ...]:
 
 
 def _outcome(review_pass: Data) -> str:
-    if review_pass["flags"]:
+    if _is_flagged(review_pass):
         return f"Flagged: {', '.join(review_pass['flags'])}"
+    sound = [look["sound"] for look in review_pass["looks"]]
+    if any(sound) and not all(sound):
+        return f"Done: {sum(sound)} of {len(sound)} looks count"
     return str(review_pass["state"]).capitalize()
 
 

@@ -27,7 +27,7 @@ def reviewer(look: Data) -> str:
     name, model = look["reviewer"], look["model"]
     match look["kind"]:
         case "paste":
-            return "Pasted reply"
+            return f"Pasted reply from {model}" if model else "Pasted reply"
         case "checks":
             return "The checks"
         case "person":

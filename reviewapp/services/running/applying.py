@@ -88,7 +88,8 @@ def _finish(review_pass: Pass, error: str, written: list[Model]) -> None:
     review_pass.lease = review_pass.progress = ""
     review_pass.save()
     flags = ", ".join(flags_of(review_pass))
-    ending = "failed" if error else f"was flagged ({flags})" if flags else "finished"
+    how = "finished, with a flagged reply" if review_pass.has_sound_look else "was flagged"
+    ending = "failed" if error else f"{how} ({flags})" if flags else "finished"
     audit.record(
         Action.PASS_FINISHED,
         f"Pass {review_pass.number} {ending}",

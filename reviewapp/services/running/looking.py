@@ -47,7 +47,9 @@ def take_look(lease: Lease, look: Look, material: Material) -> Seen:
 
 def _pasted(look: Look, material: Material) -> Read:
     judge = Judge(material.text, material.review_pass.terms.bar)
-    call = look.calls.get(purpose=Purpose.LOOK)
+    call = look.calls.filter(purpose=Purpose.LOOK).first()
+    if call is None:
+        raise Refused("No reply was pasted, and the panel went on without it.")
     judged = judge(call)
     if repair := look.calls.filter(purpose=Purpose.REPAIR).first():
         judged = judge.repaired(judged, call, repair)

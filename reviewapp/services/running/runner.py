@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from uuid import UUID
 
-from reviewapp.core.lineage.questions import Answer
+from reviewapp.core.lineage.questions import Answer, Question
 from reviewapp.core.lineage.trace import trace
 from reviewapp.core.wording import listed
 from reviewapp.llm.values import ModelFailed
@@ -46,7 +46,7 @@ def _run_or_give_up(lease: Lease) -> None:
 def _run(lease: Lease, review_pass: Pass) -> None:
     material = Material(review_pass)
     looks = list(review_pass.looks.select_related("reviewer"))
-    if models := [look.name for look in looks if look.kind == LookKind.MODEL]:
+    if models := list(dict.fromkeys(k.name for k in looks if k.kind == LookKind.MODEL)):
         lease.say(f"Waiting for {listed(models)} to read the document.")
     seen = in_parallel(lambda look: take_look(lease, look, material), looks)
     lease.say("Following the findings into this revision.")
@@ -66,15 +66,27 @@ def _traced(
     outcome, follow_up = trace(step), None
     # A reviewer whose look was flagged has not earned the right to resolve anything.
     sound = [look for look in looks if look.sound and outcome.questions]
-    if look := next((each for each in sound if each.kind == LookKind.MODEL), None):
-        lease.say(f"Asking {look.name} to re-check the earlier findings.")
-        answers: dict[str, Answer] = {}
-        try:
-            answers.update(answers_to(outcome.questions, lease, look))
-        except ModelFailed as failure:
-            notice = f"The re-check failed, so some labels are inferred. {failure}"
-            review_pass.notice = f"{review_pass.notice.removesuffix(notice)} {notice}".strip()
-        outcome = trace(step, answers)
+    if models := [each for each in sound if each.kind == LookKind.MODEL]:
+        outcome = trace(step, _answers(lease, review_pass, outcome.questions, models))
     elif any(each.kind == LookKind.PASTE for each in sound):
         follow_up = follow_up_for(step, outcome)
     return applying.Traced(reported, outcome, newest, follow_up)
+
+
+def _answers(
+    lease: Lease, review_pass: Pass, questions: Sequence[Question], models: Sequence[Look]
+) -> dict[str, Answer]:
+    """From the first model. Only if it fails does the next get what is left."""
+    answers: dict[str, Answer] = {}
+    notice = ""
+    for look in models:
+        lease.say(f"Asking {look.name} to re-check the earlier findings.")
+        left = [each for each in questions if each.key not in answers]
+        try:
+            answers.update(answers_to(left, lease, look))
+        except ModelFailed as failure:
+            notice = f"The re-check failed, so some labels are inferred. {failure}"
+        else:
+            return answers
+    review_pass.notice = f"{review_pass.notice.removesuffix(notice)} {notice}".strip()
+    return answers

@@ -50,10 +50,12 @@ def reports(material: Material, seen: Sequence[Seen]) -> list[Reported]:
     ]
 
 
-def step_for(material: Material, reported: Sequence[Reported]) -> Step:
+def step_for(material: Material, reported: Sequence[Reported], *, is_applied: bool = False) -> Step:
+    """With `is_applied`, the step of one more look straight after the material's pass."""
     review_pass, at = material.review_pass, material.revision.number
     document = review_pass.document
-    applied = [each for each in records(passes_of(document)) if each.number < review_pass.number]
+    before = review_pass.number + is_applied
+    applied = [each for each in records(passes_of(document)) if each.number < before]
     history = sorted({each.revision for each in applied} | {at})
     is_carried_here = bool(applied) and applied[-1].revision == at
     return Step(
