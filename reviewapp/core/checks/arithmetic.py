@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import reduce
 from itertools import combinations, pairwise
 from math import prod
+from operator import add, mul, sub, truediv
 
 from reviewapp.core.checks.figures import Figure, Statement, across, agrees, statements
 from reviewapp.core.checks.values import Fault, keyed
@@ -32,6 +34,7 @@ _PERIODS = (
     r"\b(?:hour|day|week|month|quarter|year|annu|stunde|tag|woche|monat|jahr|heure|jour|semaine"
     r"|mois|an\b|hora|día|semana|mes\b|año)"
 )
+_OPERATIONS = {"+": add, "−": sub, "×": mul, "÷": truediv}
 _PER_YEAR = (4, 12, 52, 365)
 # Without a word such as "total", figures further off than this were never meant to add up.
 _MEANT_AS_SUM = Decimal("0.3")
@@ -40,7 +43,13 @@ _MEANT_AS_SUM = Decimal("0.3")
 def arithmetic(outline: Outline) -> Iterator[Fault]:
     found = statements(outline)
     for each in (each for each in found if len(each.figures) > 2):
-        if faults := [*_equation(each), *_remainder(each), *_difference(each), *_split(each)]:
+        if faults := [
+            *_equation(each),
+            *_remainder(each),
+            *_difference(each),
+            *_split(each),
+            *_each(each),
+        ]:
             yield faults[0]
         elif not each.says(_MORE_TO_IT):
             yield from _product(each) if any(each.matches(_RATE)) else _sum(each)
@@ -99,6 +108,18 @@ def _split(statement: Statement) -> Iterator[Fault]:
         # The last instalment may take up the odd pennies.
         if alone and total.unit == each.unit and near and abs(total.value - made) > count.value:
             yield _fault("×", [count, each], total)
+
+
+def _each(statement: Statement) -> Iterator[Fault]:
+    """ "£900 for 30 pupils, or £30 per pupil"."""
+    shared = r"$~ (?:for|among|between|across|für|pour|para|entre) (?:\w+ )?#"
+    gives = r"(?: \(|,? (?:or|that is,?|which is|works? out at|also|soit|es decir,?) )"
+    source = rf"{shared}~{gives}$ (?:each|(?:an?|per|pro|par|por) (?!{_PERIODS})\w+)(?= ?[).,;]|\Z)"
+    for total, count, each in statement.matches(source):
+        plain = len(statement.figures) == 3 and total.unit == each.unit
+        timed = statement.says(_PERIODS)
+        if plain and not timed and not agrees(each, [total, count], lambda a, b: a / b):
+            yield _fault("÷", [total, count], each)
 
 
 def _by_the_year(statement: Statement) -> Iterator[Fault]:
@@ -187,7 +208,7 @@ def _product(statement: Statement) -> Iterator[Fault]:
 
 def _fault(sign: str, parts: Sequence[Figure], stated: Figure) -> Fault:
     values = [each.value for each in parts]
-    made = {"+": _added(*values), "×": _times(*values), "−": values[0] - values[-1]}[sign]
+    made = reduce(_OPERATIONS[sign], values)
     fact = f"{f' {sign} '.join(each.words for each in parts)} makes {stated.like(made)}"
     why = f"{fact}, but the text says {stated.words}. Correct one or the other."
     title = f"{fact}, not {stated.words}"

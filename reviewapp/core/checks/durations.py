@@ -41,6 +41,11 @@ _AFTER = (
     r"(?: ?\(|, (?:a (?:total|period|term) of|that is,?|i\.e\.,?|lasting|also|soit|es decir,?) )"
     rf"{_LENGTH}(?= ?[).,;]| in (?:all|total))"
 )
+_UNTIL = (
+    r"(?:,| and|, and)? (?:until|(?:will |shall )?(?:end(?:s|ing)?|expir(?:es?|ing)|finish(?:es)?)"
+    r"(?: on)?) "
+)
+_BETWEEN = rf",? (?:and )?(?:will |shall )?(?:run|last|continue|take)s? (?:for )?{_LENGTH}{_UNTIL}"
 _TIME = (
     r"(?<![\w:.,])(?P<hour>[012]?\d)(?:(?:[:.]| ?h ?)(?P<minute>[0-5]\d))?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?| ?(?P<clock>uhr|h)\b)?(?![\w%]|[:.]\d)"
@@ -56,9 +61,10 @@ _NEARBY = 90
 def durations(outline: Outline) -> Iterator[Fault]:
     plain = outline.plain
     for first, last in pairwise(written_dates(plain)):
-        if phrases(_TO).fullmatch(plain, first.span[1], last.span[0]):
-            days = _days(first, last)
-            yield from _compared(plain, (first.span[0], last.span[1]), [n * _DAY for n in days])
+        spanned = phrases(_BETWEEN).fullmatch(plain, first.span[1], last.span[0])
+        if spanned or phrases(f"{_TO}|{_UNTIL}").fullmatch(plain, first.span[1], last.span[0]):
+            lengths = [n * _DAY for n in _days(first, last)]
+            yield from _compared(plain, (first.span[0], last.span[1]), lengths, spanned)
     times = (each for each in phrases(_TIME).finditer(plain) if each.lastgroup != "hour")
     for start, end in pairwise(times):
         linked = phrases(_TO).fullmatch(plain, start.end(), end.start())
@@ -94,9 +100,11 @@ def _days(first: WrittenDate, last: WrittenDate) -> list[int]:
     return [days, sum(day.weekday() < 5 for day in week)]
 
 
-def _compared(plain: str, period: Span, lengths: list[int]) -> Iterator[Fault]:
+def _compared(
+    plain: str, period: Span, lengths: list[int], within: re.Match[str] | None = None
+) -> Iterator[Fault]:
     start, end = period
-    stated = phrases(_AFTER).match(plain, end) or precedes(_BEFORE, plain, start, _NEARBY)
+    stated = within or phrases(_AFTER).match(plain, end) or precedes(_BEFORE, plain, start, _NEARBY)
     if not stated or not lengths:
         return
     before = re.split(r"\n|\. ", plain[max(0, start - _NEARBY) : start])[-1]
@@ -108,12 +116,12 @@ def _compared(plain: str, period: Span, lengths: list[int]) -> Iterator[Fault]:
     comparable = lengths[0] / 2 <= said <= lengths[0] * 2 and (size < _DAY) == (lengths[0] < _DAY)
     if not comparable or phrases(_PART_OF_IT).search(f"{before} {after}"):
         return
-    # Weekends may be left out of a count of days, but not of nights.
-    lengths = lengths if margin else lengths[:1]
+    # Weekends may be left out of a count of days, but not of nights or weeks.
+    lengths = lengths if margin and size <= _DAY else lengths[:1]
     if all(abs(said - each) > margin for each in lengths):
         words, length = spaced(plain[start:end]), spaced(stated["length"])
         span = (min(start, stated.start("length")), max(end, stated.end("length")))
-        fact = f"{words} is {_in_words(lengths[0], size)}"
+        fact = f"{'The period' if within else words} is {_in_words(lengths[0], size)}"
         why = f"{fact}, but the text says “{length}”. Correct the length or one of its ends."
         key = keyed("times" if size < _DAY else "dates", " ".join(words.lower().split()[:2]))
         yield Fault(key, f"{fact}, not {length}", why, span)

@@ -105,7 +105,8 @@ class Statement:
 def _pattern(source: str) -> re.Pattern[str]:
     marks = {"#": r"\#(\d)", "$": r"\$(\d)", "%": r"%(\d)", "@": r"[#$](\d)"}
     words = r"(?:[\x20-][^\W\d][\w'’]{0,30}+){0,6}?"
-    return phrases(source.translate(str.maketrans(marks | {"~": words})))
+    marks["~"] = words
+    return phrases("".join(marks.get(each, each) for each in source))
 
 
 @lru_cache(maxsize=1)

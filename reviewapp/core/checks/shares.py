@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from reviewapp.core.checks.patterns import phrases
-from reviewapp.core.checks.tables import Amounts, Cell, Table, readings, tables
+from reviewapp.core.checks.tables import Amounts, Cell, Table, label_of, readings, tables
 from reviewapp.core.checks.totals import is_total
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.claims import Span
@@ -26,6 +26,8 @@ _INCOMPLETE = (
 _PERCENT = r"(?<![\d.,])(\d{1,3}(?:[.,]\d{1,2})?) ?(?:%|per ?cent|prozent|pour cent|por ciento)"
 # Unless a total of 100% is stated, a sum further off than this was never meant to be the whole.
 _MEANT_AS_WHOLE = 15
+# With fewer, too few rows are left to show what the column means.
+_FEWEST_ROWS = 4
 
 
 def shares(outline: Outline) -> Iterator[Fault]:
@@ -34,6 +36,7 @@ def shares(outline: Outline) -> Iterator[Fault]:
         lead = outline.plain[max(0, start - 200) : start]
         for column in range(1, len(table.head)):
             yield from _in_column(table, column, lead)
+            yield from _against_amounts(table, column)
     for start, end in outline.sentences:
         sentence = outline.plain[start:end]
         found = list(phrases(_PERCENT).finditer(sentence))
@@ -63,6 +66,26 @@ def _in_column(table: Table, column: int, lead: str) -> Iterator[Fault]:
         span = (parts[0].span[0], parts[-1].span[1])
         if not phrases(_INCOMPLETE).search(lead):
             yield from _fault(key, amounts, span, stated=False)
+
+
+def _against_amounts(table: Table, column: int) -> Iterator[Fault]:
+    """The other rows show that a column gives each amount's share of the column before it."""
+    rows = [row for row in table.rows if not is_total(row)]
+    stated, amounts = (readings([row[at] for row in rows]) for at in (column, column - 1))
+    if not stated or not amounts or "%" not in stated[0].unit + table.head[column]:
+        return
+    whole, given = sum(amounts[0].values, Decimal(0)), stated[0]
+    if len(rows) < _FEWEST_ROWS or whole <= 0 or amounts[0].unit == "%" or amounts[0].step < 1:
+        return
+    made = [100 * value / whole for value in amounts[0].values]
+    wrong = [at for at, value in enumerate(made) if abs(value - given.values[at]) > given.step]
+    # A share that spoils the sum is reported as that, and a swap of two leaves the sum right.
+    adds_up = abs(sum(given.values, Decimal(0)) - 100) <= given.step * len(rows) / 2
+    for at in wrong if adds_up and len(wrong) * 2 <= len(rows) else ():
+        cell, share = rows[at][column], Amounts([], "%", given.mark).show(round(made[at], 1))
+        fact = f"{rows[at][column - 1].words} is {share} of its column"
+        why = f"{fact}, but the row says {cell.words}. Correct the share or the amount."
+        yield Fault(keyed("row", label_of(rows[at])), f"{fact}, not {cell.words}", why, cell.span)
 
 
 def _fault(key: str, amounts: Amounts, span: Span, *, stated: bool) -> Iterator[Fault]:

@@ -42,6 +42,8 @@ CASES = [
     ("durations", "It began at 14:05 and ended at 15:35, lasting {} minutes.", 70, 90, "90 min"),
     ("names", "Ask Ida Bennett. Dr {} is in.", "Benett", "Bennett", "both"),
     ("names", PARTIES + "The {} shall sweep.", "Contractor", "Owner", "not “Contractor”"),
+    ("arithmetic", "It is £900 for 30 pupils, or £{} per pupil.", 25, 30, "makes £30"),
+    ("durations", "We start on 1 May and run {} weeks, until 26 June.", "six", "eight", "56 days"),
     ("counts", "Follow these {} steps:" + STEPS, "three", "four", "4 follow"),
     ("counts", "Es gibt {} Schritte:" + STEPS, "fünf", "vier", "4 follow"),
     ("counts", "Hay {} opciones: tren, barco y avión.", "cuatro", "tres", "3 follow"),
@@ -108,6 +110,14 @@ def test_a_wrong_figure_is_explained_and_the_right_one_passes(check, text, wrong
 )
 def test_what_is_right_or_could_be_raises_nothing(text):
     assert run_checks(text) == ()
+
+
+def test_swapped_shares_are_found_from_their_amounts():
+    rows = "| Who | Sum | Share |\n|---|---|---|\n| A | 80 | 40% |\n| B | 60 | 30% |\n"
+    rows += "| C | 40 | {}% |\n| D | 20 | {}% |"
+    titles = [found.claim.title for found in run_checks(rows.format(10, 20))]
+    assert titles == ["40 is 20.0% of its column, not 10%", "20 is 10.0% of its column, not 20%"]
+    assert run_checks(rows.format(20, 10)) == ()
 
 
 def test_rewording_or_another_wrong_result_keeps_the_key():
