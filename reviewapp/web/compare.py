@@ -31,11 +31,11 @@ _MADE: dict[str, str] = {
 def listing(request: HttpRequest, pk: UUID) -> HttpResponse:
     actor, document = lookup.document(request, pk)
     now = desk(document)
-    rows, first_with, words = [], dict[str, int](), None
+    rows, first_with, words = [], dict[str, int](), now.revisions[0].words
     for each in now.revisions:
         source = first_with.setdefault(each.text_hash, each.number)
         made = _MADE.get(each.how, "Uploaded" if each.filename else "Pasted").format(source)
-        change = f"{each.words - words:+,}" if words not in (None, each.words) else ""
+        change = f"{each.words - words:+,}" if words != each.words else ""
         rows.append({"revision": each, "made": made, "change": change})
         words = each.words
     context = {

@@ -49,7 +49,7 @@ class Row:
         return self._html([at for at, run in enumerate(self.runs) if run.is_new])
 
     def _html(self, shown: list[int]) -> SafeString:
-        html = []
+        html: list[str] = []
         has_words = any(run.mark is not Mark.SAME and run.text.strip() for run in self.runs)
         for at in shown:
             run = self.runs[at]
