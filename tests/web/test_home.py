@@ -60,7 +60,7 @@ def test_each_row_stands_as_its_own_page_does_at_a_fixed_number_of_queries(web, 
     for each in writers:
         each.review(TEXT, about("30 days"))
         if each is writers[0]:
-            each.confirm(1)
+            each.let_stand(1)
             with_one = queries()
     writers[1].let_stand(1)
     writers[2].review("Pay at once.")
