@@ -1,0 +1,79 @@
+import pytest
+
+from reviewapp.core.errors import Refused, Stale
+from reviewapp.core.vocabulary import Status
+from reviewapp.queries.controls import controls
+from reviewapp.services import reports
+from reviewapp.services.errands import control, runner
+from tests.support.tenancy import DOGS, FUEL, GATE, HOSE, PRAISE, RENT, TEXT
+from tests.support.writer import reply
+
+
+@pytest.fixture
+def look_twice(writer, model):
+    def run(first, second, between=lambda: None):
+        writer.set_up(model)
+        model.reply(reply(*first))
+        writer.run(TEXT, by=["scripted"])
+        between()
+        model.reply(second if isinstance(second, str) else reply(*second))
+        runner.finish(control.start(writer.document, actor=writer.member))
+        return controls(writer.desk)[0]
+
+    return run
+
+
+def test_a_control_run_repeats_the_prompt_and_changes_nothing(writer, model, look_twice):
+    found = look_twice([RENT, FUEL, HOSE], [FUEL, RENT, GATE, DOGS | {"severity": "polish"}])
+    assert model.prompts == [model.prompts[0]] * 2
+    assert "repeated 2 of the 3 findings" in found.summary
+    assert "50%" in found.summary
+    assert (found.estimate.found, found.estimate.shared) == (4, 2)
+    assert [each.note.claim.title for each in found.waiting] == [GATE["title"]]
+    assert (writer.desk.budget.used, len(writer.desk.entries)) == (1, 3)
+    assert (
+        GATE["title"].encode() in reports.export(writer.document, "md", actor=writer.member).content
+    )
+
+
+def test_what_only_it_found_is_taken_in_once_as_opinion_and_earns_no_look(writer, look_twice):
+    errand = look_twice([], [GATE, FUEL]).errand
+    assert control.take(errand, [0], actor=writer.member) == ["F1"]
+    assert control.take(errand, [0], actor=writer.member) == []
+    desk = writer.desk
+    assert (desk.verdict.decision, desk.entry(1).kind) == ("no-ship", "opinion")
+    assert (desk.budget.limit, len(controls(desk)[0].waiting)) == (2, 1)
+
+    writer.run(f"Welcome.\n\n{TEXT}", by=["checks"])
+    with pytest.raises(Stale):
+        control.take(errand, actor=writer.member)
+    assert control.take(errand, actor=writer.member, anyway=True) == ["F2"]
+
+
+def test_it_can_bring_back_a_finding_wrongly_called_fixed(writer, model, look_twice):
+    def edit_and_confirm():
+        writer.run(TEXT.replace("convenient", "convenient to you"), by=["scripted"])
+        writer.confirm(1)
+
+    model.respond_with(lambda _: reply())
+    found = look_twice([RENT], [RENT], between=edit_and_confirm)
+    control.take(found.errand, actor=writer.member)
+    assert writer.statuses == {"F1": Status.REOPENED}
+
+
+def test_a_higher_rating_of_a_finding_below_the_bar_is_offered(writer, look_twice):
+    found = look_twice([RENT | {"severity": "minor"}], [RENT])
+    control.take(found.errand, actor=writer.member)
+    assert writer.desk.verdict.blocking == 1
+
+
+def test_a_flagged_reply_measures_nothing(look_twice):
+    found = look_twice([RENT], PRAISE)
+    assert found.summary.startswith("The reply was flagged")
+    assert found.estimate is None
+
+
+def test_it_needs_a_full_look_to_compare_with(writer):
+    writer.run(TEXT, by=["checks"])
+    with pytest.raises(Refused, match="Review it first"):
+        control.start(writer.document, actor=writer.member)
