@@ -4,6 +4,7 @@ from reviewapp.core.splices import Splice
 from reviewapp.models.documents import Document, Revision
 from reviewapp.models.errands import Errand
 from reviewapp.models.findings import Finding
+from reviewapp.models.jobs import PassState
 
 
 class FixState(models.TextChoices):
@@ -40,7 +41,7 @@ class Fix(models.Model):
 class Proposals(models.Manager["Proposal"]):
     def waiting(self) -> list["Proposal"]:
         """Those that a person still has to decide something about, each with its `run`'s number."""
-        rows = self.annotate(run=models.F("errand__number"))
+        rows = self.filter(errand__state=PassState.DONE).annotate(run=models.F("errand__number"))
         return [each for each in rows if each.loose or not each.is_decided]
 
 

@@ -24,6 +24,7 @@ from reviewapp.models import (
     ErrandKind,
     LookKind,
     Member,
+    PassState,
     Proposal,
     Revision,
 )
@@ -131,7 +132,7 @@ def set_aside(errand: Errand, numbers: Collection[int], *, actor: Member) -> Non
 
 
 def _proposal(locked: Document, errand: Errand) -> Proposal:
-    if proposal := locked.proposals.filter(errand=errand).first():
+    if proposal := locked.proposals.filter(errand=errand, errand__state=PassState.DONE).first():
         return proposal
     raise Refused("That run has made no proposal.")
 

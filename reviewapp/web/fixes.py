@@ -133,7 +133,9 @@ def _listing(now: Desk, only: int | None = None) -> dict[str, Any]:
     same_text = {each.pk for each in now.revisions if each.text_hash == now.revision.text_hash}
     entries = {n: entry for entry in now.entries for n in (entry.number, *entry.aliases)}
     rows = document.fixes.select_related("finding").order_by("-errand", "pk")
-    current, earlier, accepted = [], [], []
+    current: list[Shown] = []
+    earlier: list[Shown] = []
+    accepted = []
     for fix in rows:
         is_current = fix.revision_id in same_text and fix.state != FixState.APPLIED
         if is_current and fix.state == FixState.ACCEPTED:

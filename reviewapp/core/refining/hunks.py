@@ -15,7 +15,7 @@ def composed(original: str, hunks: Sequence[Hunk], fixes: Sequence[Suggestion]) 
         for each in fix.splices:
             reasons[each] = (*reasons.get(each, ()), fix.number)
     # From the end, so that the offsets of those still to come hold.
-    for splice in reversed(sorted(reasons, key=lambda each: each.span)):
+    for splice in sorted(reasons, key=lambda each: each.span)[::-1]:
         text = spliced(text, [splice])
         hunks = _with(original, text, hunks, Hunk(splice, reasons[splice]))
     return tuple(hunk for hunk in hunks if hunk.splice.old != hunk.splice.new)
