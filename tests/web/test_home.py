@@ -62,6 +62,7 @@ def test_each_row_stands_as_its_own_page_does_at_a_fixed_number_of_queries(web, 
         if each is writers[0]:
             each.let_stand(1)
             with_one = queries()
+    writers[0].review(f"{TEXT} Cats are banned.", about("Cats are banned"))
     writers[1].let_stand(1)
     writers[2].review("Pay at once.")
     writers[3].let_stand(1)
