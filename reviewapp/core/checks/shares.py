@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from reviewapp.core.checks.patterns import phrases
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.tables import Amounts, Cell, Table, label_of, readings, tables
 from reviewapp.core.checks.totals import is_total
 from reviewapp.core.checks.values import Fault, keyed
@@ -24,6 +24,9 @@ _INCOMPLETE = (
     r"|more than one|multiple|übrig\w*|restlich\w*|mehrfach\w*|reste|dont|resto|principa\w+)\b"
 )
 _PERCENT = r"(?<![\d.,])(\d{1,3}(?:[.,]\d{1,2})?) ?(?:%|per ?cent|prozent|pour cent|por ciento)"
+# "The remaining 20%" says that the shares before it and this one are the whole.
+_THE_REST = r"\b(?:remaining|restlichen|übrigen|verbleibenden) $"
+_FRACTIONS = {"half|die hälfte": 50, "a quarter|ein viertel": 25, "a fifth|ein fünftel": 20}
 # Unless a total of 100% is stated, a sum further off than this was never meant to be the whole.
 _MEANT_AS_WHOLE = 15
 # With fewer, too few rows are left to show what the column means.
@@ -40,12 +43,26 @@ def shares(outline: Outline) -> Iterator[Fault]:
     for start, end in outline.sentences:
         sentence = outline.plain[start:end]
         found = list(phrases(_PERCENT).finditer(sentence))
-        if len(found) > 2 and phrases(_DIVIDED).search(sentence):
+        if found and precedes(_THE_REST, sentence, found[-1].start(), 20):
+            yield from _with_the_rest(sentence, found, start)
+        elif len(found) > 2 and phrases(_DIVIDED).search(sentence):
             values = [Decimal(each[1].replace(",", ".")) for each in found]
             span = (start + found[0].start(), start + found[-1].end())
             if not phrases(_INCOMPLETE).search(sentence):
                 key = keyed("sentence", str(values[0]))
                 yield from _fault(key, Amounts(values, "%", "."), span, stated=False)
+
+
+def _with_the_rest(sentence: str, found: list[re.Match[str]], start: int) -> Iterator[Fault]:
+    named = {each.start(): Decimal(each[1].replace(",", ".")) for each in found}
+    for words, share in _FRACTIONS.items():
+        fractions = phrases(rf"\b(?:{words})\b(?!-)").finditer(sentence, 0, found[-1].start())
+        named |= {each.start(): Decimal(share) for each in fractions}
+    if len(named) > 1:
+        values = [named[at] for at in sorted(named)]
+        span = (start + min(named), start + found[-1].end())
+        key = keyed("sentence", str(values[0]))
+        yield from _fault(key, Amounts(values, "%", "."), span, stated=False)
 
 
 def _in_column(table: Table, column: int, lead: str) -> Iterator[Fault]:

@@ -1,6 +1,7 @@
 """Findings that a check made, which the same check can settle."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from reviewapp.core.lineage.likeness import wording_likeness
 from reviewapp.core.lineage.subject import Kind, subject_of
@@ -20,12 +21,12 @@ class Failures:
     """What the checks find in each revision, asked for at most once."""
 
     def __init__(self, step: Step) -> None:
-        self._results_of = step.results_of
+        self.results = cache(step.results_of)
         self._known: dict[int, frozenset[CheckKey]] = {}
 
     def __getitem__(self, revision: int) -> frozenset[CheckKey]:
         if revision not in self._known:
-            results = self._results_of(revision)
+            results = self.results(revision)
             self._known[revision] = frozenset((each.check, each.key) for each in results)
         return self._known[revision]
 

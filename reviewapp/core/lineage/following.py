@@ -1,6 +1,6 @@
 """What became of a known finding in this revision, supposing that nobody reports it again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,20 +9,23 @@ from reviewapp.core.comparable import comparable
 from reviewapp.core.ledger import Event, Happened
 from reviewapp.core.lineage.bearing import Bearing, bearings, unsettling
 from reviewapp.core.lineage.carry import carry
-from reviewapp.core.lineage.checked import Failures, checks_cover, keys_of
+from reviewapp.core.lineage.checked import CheckKey, Failures, checks_cover, keys_of
 from reviewapp.core.lineage.comparison import Comparison, compare
 from reviewapp.core.lineage.notes import describe, excerpt
+from reviewapp.core.lineage.page import overlap
 from reviewapp.core.lineage.questions import Answer, Choice, IsItFixed
 from reviewapp.core.lineage.recheck import changes_to_show, points_at, possible_fixes
 from reviewapp.core.lineage.rewording import Effect
 from reviewapp.core.lineage.subject import subject_of_all
 from reviewapp.core.lineage.terms import terms
-from reviewapp.core.lineage.values import Step, Tracked
+from reviewapp.core.lineage.values import Sighting, Step, Tracked
 from reviewapp.core.vocabulary import Source, Status
 from reviewapp.core.wording import finding_id
 
 # How many earlier faulty wordings a returning text is compared with. Each costs an alignment.
 _MOST_WORDINGS = 3
+# Checks that read a table's shape, and that only an edit to that table or paragraph can satisfy.
+_WITHIN_A_BLOCK = ("totals", "shares")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Followed:
     fixes: tuple[Span, ...] = ()  # Where this revision has the edits that may have settled it.
     rewrites: tuple[Span, ...] = ()  # What stands where its passages were, however reworded.
     fixed: bool = False  # An edit reached the words at fault, and has not been undone.
+    heirs: tuple[CheckKey, ...] = ()  # What its check finds in its place, after a failed fix.
 
 
 class Follower:
@@ -55,9 +59,12 @@ class Follower:
             return by_check
         return self._after_fix() if status is Status.RESOLVED else self._unconfirmed(answers)
 
-    def rewritten(self) -> Event | None:
+    def rewritten(self, sightings: Sequence[Sighting]) -> Event | None:
         """For a finding that was let stand: the change that the decision no longer covers."""
         decided = self.state.cause.revision
+        if any(each.check and len(each.passages) > len(self._at(decided)) for each in sightings):
+            note = "The check finds it in more places than you let stand."
+            return self._event(Happened.CAME_BACK, note, Source.CHECK)
         edits = self._from(decided)
         found = [each for each in unsettling(self.subject, self._at(decided), edits) if each.own]
         if not found:
@@ -78,8 +85,40 @@ class Follower:
             return None
         if resolved:
             return Followed(self._carried)
+        if heirs := self._heirs(keys):
+            note = "The edit did not fix it: the check still fails there."
+            event = self._event(Happened.NOT_FIXED, note, Source.CHECK)
+            return Followed(self._carried, event, heirs=heirs)
+        if self._is_only_out_of_sight(keys):
+            return None
         event = self._event(Happened.FIXED, "The check no longer finds it.", Source.CHECK)
         return Followed(self._carried, event, fixes=self._rewrites(self._last_seen))
+
+    def _heirs(self, keys: frozenset[CheckKey]) -> tuple[CheckKey, ...]:
+        places = [each.span for each in self._carried if each.span]
+        places = places or list(self._rewrites(self._last_seen))
+        checks, before = {check for check, _ in keys}, self.failures[self._last_seen]
+        return tuple(
+            (result.check, result.key)
+            for result in self.failures.results(self.step.revision)
+            if result.check in checks
+            and (result.check, result.key) not in before
+            and any(overlap(p.span, span) for p in result.passages if p.span for span in places)
+        )
+
+    def _is_only_out_of_sight(self, keys: frozenset[CheckKey]) -> bool:
+        """The check passes though no word changed, as when a PDF gives a table back as lines."""
+        seen = next(each for each in reversed(self.finding.sightings) if each.check)
+        if seen.check not in _WITHIN_A_BLOCK or not keys & self.failures[seen.revision]:
+            return False
+        edits = self._from(seen.revision)
+        text = edits.here.text
+        blocks = (
+            (text.rfind("\n\n", 0, p.span[0]) + 1, text.find("\n\n", p.span[1]) % (len(text) + 1))
+            for p in seen.passages
+            if p.span
+        )
+        return not any(edits.at(block) for block in blocks)
 
     def _after_fix(self) -> Followed:
         if self._stirred() and (back := self._returned()):

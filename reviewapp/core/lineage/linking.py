@@ -69,6 +69,8 @@ class Linker:
         candidate = _Candidate(finding.number, finding.state.status, fixed=followed.fixed)
         self._candidates[finding.number] = candidate
         self._learn(candidate, finding.sightings, _spans(followed.places) or followed.rewrites)
+        for key in followed.heirs[:1]:
+            self._by_key.setdefault(key, finding.number)
         if not all(each.span for each in followed.places):
             self._learn(candidate, (), followed.rewrites)
 

@@ -95,7 +95,7 @@ def _before_reports(
     if not any(each.located for each in sightings):
         return None if sightings else followed.event
     if follower.state.status is Status.DISMISSED:
-        return follower.rewritten()
+        return follower.rewritten(sightings)
     came_back = followed.event and followed.event.what is Happened.CAME_BACK
     return followed.event if came_back else None
 
