@@ -9,10 +9,15 @@ import click
 from reviewapp.cli.audit import audit
 from reviewapp.cli.calibrate import calibrate
 from reviewapp.cli.control import control
+from reviewapp.cli.disputes import challenge, debate
+from reviewapp.cli.deciding import decide, sign
+from reviewapp.cli.listing import listing
+from reviewapp.cli.tokens import token
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.export import export
 from reviewapp.cli.extract import extract
 from reviewapp.cli.importing import import_report
+from reviewapp.cli.probe import probe
 from reviewapp.cli.refine import refine
 from reviewapp.cli.report import report
 from reviewapp.cli.review import review
@@ -34,12 +39,17 @@ for _command in (
     extract,
     export,
     review,
+    listing,
+    decide,
+    sign,
+    token,
     control,
     import_report,
     report,
 ):
     stet.add_command(_command)
-stet.add_command(calibrate)
+for _command in (debate, challenge, calibrate, probe):
+    stet.add_command(_command)
 stet.add_command(refine)
 
 

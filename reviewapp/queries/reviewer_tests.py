@@ -33,10 +33,12 @@ def probe_share(result: dict[str, Any]) -> str:
 
 
 def probe_reading(result: dict[str, Any]) -> str:
+    read, parts = result["parts_read"], result["parts"]
+    sample = f" It read {read} of the text's {parts} parts." if read < parts else ""
     if not result["done"]:
-        return "At least half are fixes, so the probe gives no reason to stop yet."
+        return f"At least half are fixes, so the probe gives no reason to stop yet.{sample}"
     what = "Mostly new features" if result["features"] else "The model had nothing to add"
-    return f"{what}: by this sign it is done. Findings that are open still count."
+    return f"{what}: by this sign it is done. Findings that are open still count.{sample}"
 
 
 def _noise(score: dict[str, Any]) -> str:

@@ -1,0 +1,111 @@
+"""Telling an argument from bare doubt, without showing either to a model.
+
+Doubt has endless wordings, so it is not looked for. What is looked for is substance: something of
+the document that the finding did not have already. Without that, a challenge is bare.
+"""
+
+import re
+from dataclasses import dataclass
+
+from reviewapp.core.claims import Claim
+from reviewapp.core.comparable import UNSPACED
+from reviewapp.core.grounding import Locator
+from reviewapp.core.lineage.terms import figures, terms, terms_of, words
+from reviewapp.core.quoted import quoted
+from reviewapp.core.sentences import sentences
+
+# Words about the dispute or the people in it. They say nothing about the document.
+_TALK = terms(
+    "sure certain really think believe feel know doubt wrong mistake mistaken incorrect correct "
+    "right error disagree agree reconsider rethink check double again look read reread please "
+    "nonsense problem issue finding fine fixed already trust expert obviously clearly actually "
+    "honestly said say says told sorry apologise apologize apologies confusion carefully "
+    "don't doesn't isn't can't didn't aren't won't me my am now here document text seem "
+    "sicher wirklich glaube falsch fehler stimmt bitte nochmal prüfen sûr vraiment pense faux "
+    "erreur tort vérifier seguro realmente creo equivocado revisa sicuro sbagliato certeza errado"
+)
+_BECAUSE = re.compile(
+    r"(?i)\b(?:because|since|therefore|so|whereas|weil|denn|daher|parce|car|donc|porque|perché"
+    r"|omdat|потому)\b|因为|ので"
+)
+_QUESTION = re.compile(r"[?？؟][\W_]{0,6}\Z")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+# Letters. A shorter word may be a function word of a language that Stet has no list for.
+_TELLING_WORD = 5
+# Terms that one sentence of the document must share with an argument. One is chance; more would
+# turn away most real arguments. Where each pair of characters is a term, it takes twice as many.
+_SHARED = 2
+# Terms in a reason, and in a source that shares none with the document. Fewer lets bluster by.
+_REASON = 4
+_LONG_SOURCE = 40
+
+
+@dataclass(frozen=True)
+class Case:
+    """What may be forwarded. Both are empty for bare doubt."""
+
+    argument: str
+    source: str
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.argument or self.source)
+
+
+def case_of(said: str, source: str, claim: Claim, text: str) -> Case:
+    """An argument loses its questions and its doubting sentences. A source goes whole, or not."""
+    scales = _Scales(claim, text)
+    parts = _sentences(said)
+    weighty = {each for each in parts if scales.argues(each)}
+    source = source if scales.is_source(source) else ""
+    kept = [each for each in parts if each in weighty or scales.informs(each)]
+    return Case(" ".join(kept) if weighty or source else "", source)
+
+
+def names_an_error(error: str, about: str) -> bool:
+    """Whether these words say what was misread in `about`, and are not just an apology."""
+    said = _substance(error)
+    return len(said) >= _SHARED and bool(said & terms(about))
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentences(text)]
+
+
+def _substance(text: str) -> frozenset[str]:
+    return terms(_ADDRESS.sub(" ", text)) - _TALK
+
+
+class _Scales:
+    def __init__(self, claim: Claim, text: str) -> None:
+        self._locator = Locator(text)
+        self._known = terms(" ".join([claim.title, claim.why, *claim.quotes]))
+        self._sentences = [terms(each) for each in _sentences(text)]
+        self._all = self._known.union(*self._sentences)
+
+    def argues(self, sentence: str) -> bool:
+        quotes = (each for _, each in quoted(sentence) if _substance(each) - self._known)
+        if any(map(self._locator.find, quotes)):
+            return True
+        if _QUESTION.search(sentence):
+            return False
+        said = _substance(sentence)
+        new = said - self._known
+        if _BECAUSE.search(sentence) and len(new) >= _REASON and len(said & self._all) >= _SHARED:
+            return True
+        unspaced = bool(_UNSPACED.search(sentence))
+        long = terms_of(each for each in words(sentence) if len(each) >= _TELLING_WORD)
+        telling = new if unspaced else new & (long | figures(new))
+        needed = _SHARED * (1 + unspaced)
+        return len(telling) >= needed and any(len(telling & s) >= needed for s in self._sentences)
+
+    def informs(self, sentence: str) -> bool:
+        said = _substance(sentence)
+        return not _QUESTION.search(sentence) and len(said) >= _SHARED and bool(said & self._all)
+
+    def is_source(self, source: str) -> bool:
+        def adds(sentence: str) -> bool:
+            return self.informs(sentence) and bool(_substance(sentence) - self._known)
+
+        return len(_substance(source)) >= _LONG_SOURCE or any(map(adds, _sentences(source)))
