@@ -36,10 +36,17 @@ class Estimate:
     high: int
 
     @property
+    def is_exhausted(self) -> bool:
+        """By the top of the interval: a median of none is no reason to stop if it reaches far."""
+        return not self.unseen and self.high <= 1
+
+    @property
     def headline(self) -> str:
         interval = f"(90% interval: {self.low} to {self.high})"
-        if not self.unseen:
+        if self.is_exhausted:
             return f"Probably no finding at the bar is still unseen {interval}."
+        if not self.unseen:
+            return f"A few findings at the bar may be unseen, or none {interval}."
         return f"About {counted(self.unseen, 'finding')} at the bar may be unseen {interval}."
 
     @property
@@ -51,7 +58,7 @@ class Estimate:
 
     @property
     def advice(self) -> str:
-        if not self.unseen:
+        if self.is_exhausted:
             return "These reviewers have little more to find: settle what is open, and stop."
         return (
             "If that is too many for this document, a person or another lab's model will add more "

@@ -103,7 +103,7 @@ class Look(models.Model):
     def label(self) -> str:
         if self.kind != LookKind.PASTE:
             return self.name
-        return f"pasted reply from {self.model}" if self.model else "pasted reply"
+        return f"{self.model} (pasted reply)" if self.model else "pasted reply"
 
     @property
     def coverage(self) -> str:

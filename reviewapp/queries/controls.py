@@ -40,14 +40,15 @@ class Control:
     def summary(self) -> str:
         result, first = self.errand.result, self.errand.given["pass"]
         if result["flags"]:
-            return "The reply was flagged, so it says nothing about noise. " + result["flags"][0]
+            return f"The reply was flagged, so it says nothing about noise. {result['flags'][0]}"
         again, missed, extra = len(result["again"]), len(result["missed"]), result["extra"]
         if not again + missed + extra:
             return f"Neither pass {first} nor a second look found anything at the bar."
+        noise = (missed + extra) / (again + missed + extra)
         return (
-            f"On the same text, a second look repeated {again} of the "
-            f"{counted(again + missed, 'finding')} at the bar from pass {first}, and reported "
-            f"{counted(extra, 'other')}. So {(missed + extra) / (again + missed + extra):.0%} of "
+            f"On the same text, another look repeated {again} of the "
+            f"{counted(again + missed, 'finding')} at the bar from one look in pass {first}, and "
+            f"reported {counted(extra, 'other')}. So {noise:.0%} of "
             "the two lists depends on which look you happened to get."
         )
 

@@ -41,7 +41,16 @@ from reviewapp.queries.trends import trends_of
 
 Json = dict[str, Any]
 
-_TERMS = ("bar", "scope", "brief", "budget", "constraints", "checks_off", "spending_cap")
+_TERMS = (
+    "bar",
+    "scope",
+    "brief",
+    "budget",
+    "constraints",
+    "checks_off",
+    "spending_cap",
+    "house_rules",
+)
 
 
 def report(desk: Desk) -> Json:
@@ -58,6 +67,7 @@ def report(desk: Desk) -> Json:
         "is_sample": document.is_sample,
         "scope": desk.terms.scope,
         "brief": desk.terms.brief,
+        "house_rules": desk.terms.house_rules,
         "constraints": desk.terms.constraints.as_json(),
         "checks_off": document.checks_off,
         "check_labels": {check.name: check.label for check in CHECKS},
@@ -170,7 +180,7 @@ def _cost(review_pass: Pass, spent: dict[int, Json]) -> Cost:
     paid = (look.pk for look in review_pass.looks.all() if look.kind != LookKind.PASTE)
     rows = [spent[look] for look in paid if look in spent]
     calls, priced = (sum(row[name] for row in rows) for name in ("calls", "cost_known"))
-    return Cost(calls, calls - priced, sum((row["cost_sum"] or 0 for row in rows), Decimal(0)))
+    return Cost(calls, calls - priced, Decimal(sum(row["cost_sum"] or 0 for row in rows)))
 
 
 def _pass(review_pass: Pass, spent: dict[int, Json], drafted_by: str) -> Json:

@@ -1,5 +1,7 @@
 """What the desk and its cards show of second opinions."""
 
+from typing import cast
+
 from django import template
 from django.template import Context
 
@@ -14,11 +16,10 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def tier_of(context: Context, entry: Entry, desk: Desk) -> opinions.Tiered | None:
     # The outermost scope lasts for the whole page, so the panels are worked out once for all cards.
-    page = context.render_context.dicts[0]
+    page = cast(dict[str, opinions.Panels], context.render_context.dicts[0])
     if "panels" not in page:
         page["panels"] = opinions.Panels(desk.passes)
-    panels: opinions.Panels = page["panels"]
-    return panels.tier_of(entry)
+    return page["panels"].tier_of(entry)
 
 
 @register.simple_tag

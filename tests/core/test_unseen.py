@@ -18,8 +18,10 @@ def test_with_many_findings_it_agrees_with_the_textbook_ratio():
     assert guess.unseen == pytest.approx(200 * 200 / 100 - 300, abs=3)
 
 
-def test_looks_that_agree_leave_little():
-    assert estimate([set(range(8))] * 2).unseen == 0
+def test_it_says_to_stop_only_when_the_whole_interval_is_low():
+    assert "and stop" in estimate([set(range(8))] * 2).advice
+    wide = estimate([{1, 2, 3}, {1, 2, 4}])
+    assert (wide.unseen, "stop" in wide.advice) == (0, False)
 
 
 def test_findings_that_the_ledger_has_are_not_unseen():
