@@ -92,7 +92,7 @@ def test_comparing_shows_a_move_and_leads_to_restoring(page):
     document = start(page)
     box(page).fill(TEXT.replace(f"{RULE}\n\n", "").replace("take 30", "take 45") + f"\n{RULE}\n")
     press(page, "Save as revision 2", "**/review/")
-    page.get_by_role("link", name="History").click()
+    page.get_by_role("link", name="History", exact=True).click()
     page.get_by_role("link", name="Compare").click()
     expect(page.locator(".comparison .moved-here")).to_have_text(RULE)
     expect(page.get_by_text("Room 20 holds")).to_be_hidden()

@@ -96,7 +96,7 @@ def test_a_real_model_gives_an_honest_outcome(page, installation, document, requ
         expect(page.locator("#summary .verdict")).not_to_have_attribute("data-decision", "ship")
         assert report["verdict"]["decision"] != "ship"
 
-    page.get_by_role("link", name="History").click()
+    page.get_by_role("link", name="History", exact=True).click()
     page.get_by_role("link", name="Pass 1").click()
     page.screenshot(path=tmp_path / "pass.png", full_page=True)
     if outcome["state"] == "done":

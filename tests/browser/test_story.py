@@ -165,6 +165,6 @@ def test_a_model_is_set_up_and_reviews_without_a_reload(page, model):
     expect(page.get_by_role("heading", name="Reviewing revision 1")).to_be_visible()
     expect(page.locator("#summary")).to_contain_text("first: Dangerous advice on fires")
     assert model.requests[-1].headers["authorization"] == "Bearer a-key-for-tests"
-    page.get_by_role("link", name="History").click()
+    page.get_by_role("link", name="History", exact=True).click()
     page.get_by_role("link", name="Pass 1").click()
     expect(page.get_by_text(re.compile(r"Tokens in: \d+")).first).to_be_visible()
