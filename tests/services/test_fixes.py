@@ -196,3 +196,12 @@ def test_fixes_over_the_spending_cap_are_refused(writer):
     Document.objects.update(spending_cap=0)
     with pytest.raises(Refused, match="spending cap"):
         service.suggest(writer.document, "openai/gpt-4o", actor=writer.member)
+
+
+def test_a_fix_that_was_cut_off_is_never_offered_in_part(writer, model):
+    writer.review(NOTICE, about("40 pounds", "15 pounds"))
+    writer.set_up(model)
+    whole = json.dumps(fixes(F1=[("40", "45"), ("15", "10")]))
+    model.reply(whole[: whole.index('{"old": "15"')], finish_reason="length")
+    errand = runner.finish(service.suggest(writer.document, actor=writer.member))
+    assert (errand.fixes.get().state, errand.fixes.get().spans) == ("held", [])

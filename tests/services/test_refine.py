@@ -237,3 +237,16 @@ def test_bad_options_are_refused(start, options):
     with pytest.raises(Refused):
         start(**options)
     assert not Errand.objects.exists()
+
+
+@pytest.mark.parametrize(("accepted", "loose"), [([1], [2]), ([], [1])])
+def test_a_problem_that_a_fix_caused_waits_only_if_that_fix_goes_in(
+    writer, refine, accepted, loose
+):
+    errand, _ = refine(Editors({"40 pounds": "45 euros", "45 euros": ""}))
+    assert refining.decide(errand, accepted, actor=writer.member).loose == loose
+
+
+def test_a_remark_outside_the_scope_is_passed_on(model, refine):
+    model.reply({"ship": True, "findings": [], "out_of_scope": "The gate has no lock."})
+    assert "gate has no lock" in refine()[1].notes[0]

@@ -127,6 +127,8 @@ class _Models:
                 yield from self._read(f"{named}, cut", role, text, smaller)
             else:
                 self.notes += filter(None, [task.note])
+                if aside := judged.reply.out_of_scope:
+                    self.notes.append(f"Outside the scope, {role} remarked: {aside}")
                 yield judged
 
     def _judged(self, step: str, role: str, judge: Judge, task: Task) -> Judgement:
