@@ -28,6 +28,12 @@ x-stet: &stet
     # home volume. Back that up with the database: reviewers' saved keys can't be read without it.
     STET_SECRET_KEY:
     STET_MODEL_TIMEOUT:
+    STET_MAIL_URL:
+    STET_MAIL_FROM:
+    STET_OIDC_ISSUER:
+    STET_OIDC_CLIENT_ID:
+    STET_OIDC_SECRET:
+    STET_OIDC_NAME:
     OPENAI_API_KEY:
     ANTHROPIC_API_KEY:
     GEMINI_API_KEY:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
@@ -57,6 +57,27 @@ INSTALLED_APPS = [
 ]
 AUTH_USER_MODEL = "reviewapp.User"
 LOGIN_URL = "sign-in"
+_RULES = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_RULES}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_RULES}.CommonPasswordValidator"},
+    {"NAME": f"{_RULES}.UserAttributeSimilarityValidator"},
+]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+
+# smtp://USER:PASSWORD@HOST:PORT, or smtps://. Without it, an admin makes reset links by hand.
+STET_MAIL_URL = os.environ.get("STET_MAIL_URL", "")
+_mail = urlsplit(STET_MAIL_URL)
+EMAIL_HOST = _mail.hostname or ""
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")
+EMAIL_USE_SSL = _mail.scheme == "smtps"
+# A reset link is as good as a password, so it leaves this computer only encrypted.
+EMAIL_USE_TLS = not EMAIL_USE_SSL and EMAIL_HOST not in ("localhost", "127.0.0.1", "::1")
+EMAIL_PORT = _mail.port or (465 if EMAIL_USE_SSL else 587)
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = (
+    os.environ.get("STET_MAIL_FROM") or f"stet@{urlsplit(STET_URL).hostname or 'localhost'}"
+)
 
 ROOT_URLCONF = "reviewapp.web.urls"
 MIDDLEWARE = [
@@ -71,7 +92,25 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "reviewapp.web.middleware.content_security_policy",
+    "reviewapp.web.middleware.WithheldPrompts",
 ]
+
+# What the provider is called on the sign-in page. Empty while OpenID Connect is off.
+STET_OIDC_NAME = ""
+_oidc = [os.environ.get(f"STET_OIDC_{name}", "") for name in ("ISSUER", "CLIENT_ID", "SECRET")]
+# Commands that serve no pages set the second, so that allauth does not slow their start.
+if all(_oidc) and not os.environ.get("STET_NO_PAGES"):
+    STET_OIDC_NAME = os.environ.get("STET_OIDC_NAME") or "single sign-on"
+    INSTALLED_APPS += ["allauth", "allauth.account", "allauth.socialaccount"]
+    INSTALLED_APPS += ["allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    SOCIALACCOUNT_ADAPTER = "reviewapp.web.oidc.views.OnlyTheInvited"
+    # A link, because the content security policy lets no form lead to another site.
+    SOCIALACCOUNT_LOGIN_ON_GET = True
+    _app = {"provider_id": "sso", "client_id": _oidc[1], "secret": _oidc[2]}
+    _server = {"server_url": _oidc[0].rstrip("/"), "oauth_pkce_enabled": True}
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [{**_app, "settings": _server}]}}
+
 # Pasted text may be as large as a file, and a form's encoding can triple it.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * limits.FILE_BYTES
 

@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 _MIGRATION_LOCK = 0x57E7
 
 
-def boot() -> "Member":
+def boot(*, serves_pages: bool = False) -> "Member":
     """Make and migrate the database if need be. Gives the owner, as whom commands act."""
     import django
     from django.db import DatabaseError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
+    os.environ["STET_NO_PAGES"] = "" if serves_pages else "1"
     django.setup()
     from reviewapp.services import access
 
@@ -48,6 +49,7 @@ def document_named(name: str, owner: "Member") -> "Document":
 
 
 def _migrate() -> None:
+    from django.conf import settings
     from django.core.management import call_command
 
     with _sole_migrator():
@@ -57,7 +59,7 @@ def _migrate() -> None:
         applied = _applied()
         if applied - shipped:
             raise Refused("This data was written by a newer Stet. Upgrade Stet to open it.")
-        if shipped - applied or _applied("sessions") == set():
+        if shipped - applied or _applied("sessions") == set() or settings.STET_OIDC_NAME:
             call_command("migrate", verbosity=0, skip_checks=True)
 
 

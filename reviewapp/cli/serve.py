@@ -25,7 +25,7 @@ _PORTS_TRIED = 20
 @click.option("--no-browser", is_flag=True, help="Print the sign-in link without opening it.")
 def serve(port: int | None, host: str, no_browser: bool) -> None:
     """Start the web app."""
-    owner = boot()
+    owner = boot(serves_pages=True)
     from reviewapp import tasks
 
     ports = range(DEFAULT_PORT, DEFAULT_PORT + _PORTS_TRIED) if port is None else [port]

@@ -18,6 +18,11 @@ class Terms:
     constraints: Constraints = NO_CONSTRAINTS
     house_rules: str = ""  # The team's, one on each line.
 
+    @property
+    def asked(self) -> str:
+        """The brief, and each house rule as a listed item, which always counts as a requirement."""
+        return "\n".join([self.brief, *(f"- {rule}" for rule in self.house_rules.splitlines())])
+
     def serves(self, wanted: "Terms") -> bool:
         """A look under these terms also answers for the wanted ones."""
         return replace(self, bar=wanted.bar) == wanted and wanted.bar.meets(self.bar)

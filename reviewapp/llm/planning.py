@@ -133,7 +133,7 @@ class Planner:
 
     def _digest(self, room: int) -> Task:
         outline = self.excerpts.contents(room // 3)
-        facts = self.excerpts.facts(self.terms.brief)
+        facts = self.excerpts.facts(self.terms.asked)
         shown = self.excerpts.fitting(facts, room - estimate_tokens(outline))
         digest = self.excerpts.shown(shown)
         note = (

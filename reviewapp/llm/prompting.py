@@ -123,12 +123,13 @@ def _look_instructions() -> str:
 
 def _look(terms: Terms, *sections: str, answers_brief: bool = False) -> Prompt:
     counted = ", ".join(severity for severity in Severity if severity.meets(terms.bar))
-    asked = requirements(terms.brief) if answers_brief else []
+    asked = requirements(terms.asked) if answers_brief else []
     numbered = "\n".join(f"R{number}: {each}" for number, each in enumerate(asked, 1))
     user = join(
         fill("bar", bar=terms.bar, counted=counted),
         fill("scope", scope=fence("scope", terms.scope)) if terms.scope.strip() else "",
         fill("brief", brief=fence("brief", terms.brief)) if terms.brief.strip() else "",
+        fill("house_rules", rules=fence("rules", terms.house_rules)) if terms.house_rules else "",
         *sections,
         fill("requirements", requirements=fence("requirements", numbered)) if asked else "",
     )

@@ -21,7 +21,11 @@ class Sealed:
 
 _TEAM = "document__team"
 SEALED = {
-    "document": Sealed("document", "team", "team_id bar scope brief budget constraints checks_off"),
+    "document": Sealed(
+        "document",
+        "team",
+        "team_id bar scope brief budget constraints checks_off house_rules is_confidential",
+    ),
     "revision": Sealed(
         "revision",
         _TEAM,
@@ -31,7 +35,7 @@ SEALED = {
         "pass",
         _TEAM,
         "document_id number revision_id kind bar scope brief reason requested_by_id state "
-        "applied base_id overrules_id constraints checks_off",
+        "applied base_id overrules_id constraints checks_off house_rules",
         always=False,
     ),
     "look": Sealed(

@@ -18,6 +18,10 @@ class User(AbstractUser):
     def __str__(self) -> str:
         return self.name or self.username
 
+    def get_session_auth_hash(self) -> str:
+        # Stopping a link that has leaked must also sign out whoever used it.
+        return f"{super().get_session_auth_hash()}.{self.link_series}"
+
 
 class Team(models.Model):
     name = models.CharField(max_length=150)
@@ -30,6 +34,10 @@ class Team(models.Model):
     house_rules = models.TextField(blank=True)  # One on each line.
     four_eyes = models.BooleanField(default=False)
     paste_sees_confidential = models.BooleanField(default=False)
+
+    @property
+    def is_shared(self) -> bool:
+        return self.members.filter(owns_installation=False).exists()
 
 
 class Preset(models.Model):

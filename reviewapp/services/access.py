@@ -36,12 +36,12 @@ def owner() -> Member:
 
 
 def sign_in_token(member: Member) -> str:
-    return _signer.sign(str(member.user_id))
+    return _signer.sign(f"{member.user_id}.{member.user.link_series}")
 
 
 def user_for_token(token: str) -> User | None:
     try:
-        user_id = _signer.unsign(token, max_age=LINK_DAYS * 24 * 3600)
+        user_id, _, series = _signer.unsign(token, max_age=LINK_DAYS * 24 * 3600).partition(".")
     except signing.BadSignature:
         return None
-    return User.objects.filter(pk=user_id, is_active=True).first()
+    return User.objects.filter(pk=user_id, link_series=series or 0, is_active=True).first()

@@ -11,7 +11,7 @@ from reviewapp.core.storable import storable
 from reviewapp.core.verdict import Decision
 from reviewapp.models import Action, Document, Member, Role, SignOff
 from reviewapp.queries.desk import Desk, desk
-from reviewapp.services import access, audit
+from reviewapp.services import access, audit, four_eyes
 
 # Characters. Room for a paragraph or two; a reason is read on the report's first page.
 LONGEST_REASON = 2000
@@ -28,12 +28,17 @@ def changing(
     if actor:
         access.require(actor, role, document)
     with transaction.atomic():
-        locked = Document.objects.select_for_update(no_key=True).get(pk=document.pk)
+        rows = Document.objects.select_for_update(no_key=True, of=["self"])
+        locked = rows.select_related("team").get(pk=document.pk)
         if actor and locked.withdrawn:
             raise Refused("This document was withdrawn. Start a new one from the first page.")
-        yield locked
+        was = {field.attname: getattr(locked, field.attname) for field in Document._meta.fields}
+        with four_eyes.watching(actor, locked):
+            yield locked
         locked.version += 1
-        locked.save()
+        # Only what was set here, so as not to write over what a nested change has saved.
+        changed = [name for name, value in was.items() if getattr(locked, name) != value]
+        locked.save(update_fields={*changed, "changed"})
         _lapse_sign_off(locked)
 
 

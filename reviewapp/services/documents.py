@@ -12,9 +12,11 @@ from reviewapp.core import limits
 from reviewapp.core.budget import MOST_LOOKS, looks_used
 from reviewapp.core.checks import CHECKS
 from reviewapp.core.constraints import Constraints
-from reviewapp.core.errors import Refused
+from reviewapp.core.cost import dollars
+from reviewapp.core.coverage import PassKind
+from reviewapp.core.errors import Forbidden, Refused
 from reviewapp.core.vocabulary import Severity
-from reviewapp.models import Action, Document, Grant, Member, Role
+from reviewapp.models import Action, Document, Grant, Member, Role, Team
 from reviewapp.queries.passes import passes_of, records
 from reviewapp.services import access, audit, revisions
 from reviewapp.services.changing import changing, typed
@@ -30,6 +32,7 @@ _CALLED = {
     "checks_off": "which checks are off",
     "spending_cap": "the spending cap",
     "constraints": "the brief's constraints",
+    "house_rules": "the house rules to the team's present ones",
 }
 
 
@@ -54,19 +57,26 @@ class Settings:
     constraints: Constraints | None = None
     checks_off: Collection[str] | None = None
     spending_cap: str | None = None  # US dollars, as typed. Empty is no cap.
+    is_confidential: bool | None = None
 
 
 def create(
     incoming: Incoming, settings: Settings, *, actor: Member, is_sample: bool = False
 ) -> Document:
     access.require(actor, Role.EDITOR)
-    values = _checked(settings)
-    values.setdefault("name", incoming.suggested_name)
+    team = Team.objects.get(pk=actor.team_id)
+    values: dict[str, object] = {"name": incoming.suggested_name, "spending_cap": team.spending_cap}
+    if not is_sample:  # Its replies were recorded under Stet's own defaults.
+        values |= {"bar": team.default_bar, "budget": team.default_budget}
+        values["house_rules"] = team.house_rules
+    values |= checked(settings)
     with transaction.atomic():
-        document = Document(team=actor.team, is_sample=is_sample, **values)
+        document = Document(team=team, is_sample=is_sample, **values)
+        _hold_to_team_cap(document, actor)
         _save(document)
-        kept = ("name", "bar", "brief", "budget", "constraints", "checks_off", "spending_cap")
-        detail: dict[str, Any] = {name: _for_json(getattr(document, name)) for name in kept}
+        kept = ["name", "bar", "brief", "budget", "constraints", "checks_off", "spending_cap"]
+        kept += ["house_rules", "is_confidential"]
+        detail: dict[str, Any] = {name: for_json(getattr(document, name)) for name in kept}
         summary = f"Created the document, with the bar at {document.bar}"
         audit.record(
             Action.DOCUMENT_CREATED,
@@ -82,29 +92,54 @@ def create(
 
 
 def change(document: Document, settings: Settings, *, actor: Member) -> None:
-    values = _checked(settings)
+    values = checked(settings)
     with changing(document, actor) as locked:
-        changes = {
-            name: [_for_json(getattr(locked, name)), _for_json(value)]
-            for name, value in values.items()
-            if getattr(locked, name) != value
-        }
-        if not changes:
-            return
-        for name in changes:
-            setattr(locked, name, values[name])
-        _save(locked)
-        summary = "Changed " + ", ".join(_described(name, *pair) for name, pair in changes.items())
-        audit.record(
-            Action.DOCUMENT_CHANGED,
-            summary,
-            actor=actor,
-            document=locked,
-            covers=[locked],
-            changes=changes,
+        _apply(values, locked, actor)
+
+
+def take_up_house_rules(locked: Document, kind: PassKind | None, *, actor: Member) -> None:
+    """As a review starts, and no sooner, so that editing the rules lapses no sign-off."""
+    rules = locked.team.house_rules
+    if locked.is_sample or locked.house_rules == rules:
+        return
+    if kind is PassKind.FIXES_ONLY:
+        raise Refused(
+            "The team's house rules have changed since this document's last review, so checking "
+            "the fixes is not enough. Ask for a full look: the change earns one more."
         )
-        if changes.keys() & {"brief", "constraints"}:
-            grant_look(locked, "The brief changed.", actor=actor)
+    _apply({"house_rules": rules}, locked, actor)
+
+
+def _apply(values: dict[str, object], locked: Document, actor: Member) -> None:
+    changes = {
+        name: [for_json(getattr(locked, name)), for_json(value)]
+        for name, value in values.items()
+        if getattr(locked, name) != value
+    }
+    if not changes:
+        return
+    for name in changes:
+        setattr(locked, name, values[name])
+    if "spending_cap" in changes:
+        _hold_to_team_cap(locked, actor)
+    if "is_confidential" in changes and not locked.is_confidential and not actor.may(Role.APPROVER):
+        raise Forbidden("Only an approver or an admin can take the confidential mark off.")
+    _save(locked)
+    summary = "Changed " + ", ".join(_described(name, *pair) for name, pair in changes.items())
+    action = Action.DOCUMENT_CHANGED
+    audit.record(action, summary, actor=actor, document=locked, covers=[locked], changes=changes)
+    if changes.keys() & {"brief", "constraints"}:
+        grant_look(locked, "The brief changed.", actor=actor)
+    elif "house_rules" in changes:
+        grant_look(locked, "The house rules changed.", actor=actor)
+
+
+def _hold_to_team_cap(document: Document, actor: Member) -> None:
+    most, cap = document.team.spending_cap, document.spending_cap
+    if most is not None and (cap is None or cap > most) and not actor.may(Role.ADMIN):
+        raise Forbidden(
+            f"Your team caps each document's spending at {dollars(most)}. Ask an admin for more."
+        )
 
 
 def grant_look(locked: Document, cause: str, *, actor: Member) -> None:
@@ -116,7 +151,7 @@ def grant_look(locked: Document, cause: str, *, actor: Member) -> None:
         audit.record(Action.LOOK_GRANTED, summary, actor=actor, document=locked, covers=[grant])
 
 
-def _checked(settings: Settings) -> dict[str, object]:
+def checked(settings: Settings) -> dict[str, object]:
     values: dict[str, object] = {}
     for field in fields(settings):
         value = getattr(settings, field.name)
@@ -164,7 +199,7 @@ def _dollars(text: str) -> Decimal | None:
     return Decimal(found[1].replace(",", ".")).quantize(Decimal("0.01"))
 
 
-def _for_json(value: object) -> object:
+def for_json(value: object) -> object:
     return str(value) if isinstance(value, Decimal) else value
 
 
@@ -179,4 +214,6 @@ def _save(document: Document) -> None:
 def _described(name: str, before: object, after: object) -> str:
     if name in ("bar", "budget"):
         return f"the {name} from {before} to {after}"
+    if name == "is_confidential":
+        return f"the confidential mark to {'on' if after else 'off'}"
     return _CALLED.get(name, f"the {name}")

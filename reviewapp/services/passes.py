@@ -15,7 +15,7 @@ from reviewapp.models import Action, Call, Document, Look, LookKind, Member, Pas
 from reviewapp.models.jobs import IN_HAND
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.passes import budget_of, reader_of
-from reviewapp.services import audit, reviewers, spending
+from reviewapp.services import audit, documents, four_eyes, reviewers, spending
 from reviewapp.services.changing import changing, typed
 from reviewapp.services.running import calls
 from reviewapp.services.running.leases import lease_end
@@ -36,6 +36,8 @@ class Request:
     reason: str = ""
     run_checks: bool = True
     key: str = ""  # Requests with the same key start one pass between them.
+    # Only brings an earlier review to the same text, so it asks nobody and takes up no new rules.
+    carries_over: bool = False
 
 
 def start(document: Document, request: Request, *, actor: Member) -> Pass:
@@ -43,6 +45,8 @@ def start(document: Document, request: Request, *, actor: Member) -> Pass:
         key = typed(request.key, "request's key", 64)
         if key and (again := locked.passes.filter(request_key=key).first()):
             return again
+        if request.reviewers and not request.carries_over:
+            documents.take_up_house_rules(locked, request.kind, actor=actor)
         now = desk(locked)
         looks = _looks(request, locked, actor)
         planned = Pass(run_checks=request.run_checks, request_key=key)
@@ -74,6 +78,7 @@ def resume(stopped: Pass, *, actor: Member) -> Pass:
 def record_read(document: Document, *, actor: Member, seen: int) -> Pass:
     """The actor has read revision `seen` to the end, which counts as a look."""
     with changing(document, actor) as locked:
+        documents.take_up_house_rules(locked, PassKind.FULL, actor=actor)
         now = desk(locked)
         if now.revision.number != seen:
             raise Stale(f"Revision {now.revision.number} was added since. Read that one first.")
@@ -84,6 +89,7 @@ def overrule(flagged: Pass, *, actor: Member, reason: str) -> Pass:
     """Accept a flagged pass's replies after all. They go through again, as a pass of their own."""
     reason = typed(reason, "reason")
     with changing(flagged.document, actor) as locked:
+        four_eyes.require_another(actor, locked, "overrule the flag")
         now = desk(locked)
         looks = [look for look in flagged.looks.all() if look.flags]
         if not looks or locked.passes.filter(overrules=flagged).exists():
@@ -138,6 +144,8 @@ def _cancel(review_pass: Pass, actor: Member) -> None:
 
 
 def _looks(request: Request, document: Document, actor: Member) -> list[Look]:
+    if request.carries_over:
+        return [Look(kind=LookKind.PASTE, name=PASTE)]
     if len(request.reviewers) > MOST_REVIEWERS:
         raise Refused(f"A pass can have {MOST_REVIEWERS} reviewers at most.")
     if CHECKS in request.reviewers and not request.run_checks:

@@ -12,7 +12,7 @@ from reviewapp.core.vocabulary import Flag
 from reviewapp.llm.composing import is_own_prompt
 from reviewapp.models import Action, Call, Look, LookKind, Member, Pass, PassState, Purpose, Role
 from reviewapp.queries.desk import desk
-from reviewapp.services import access, audit, passes
+from reviewapp.services import access, audit, passes, reviewers
 from reviewapp.services.changing import changing, typed
 from reviewapp.services.running.leases import lease_end
 from reviewapp.services.running.material import Material
@@ -29,6 +29,7 @@ def awaited(review_pass: Pass) -> Look | None:
 
 
 def prompt_for(review_pass: Pass) -> str:
+    reviewers.require_cleared(review_pass.document_id, Look(kind=LookKind.PASTE))
     return Material(review_pass).whole_prompt().as_text()
 
 

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 PURGED = "(purged)"
 # Rows, and the values that take the place of their words.
 _Erasure = tuple[QuerySet[Any], dict[str, object]]
-_TERMS: dict[str, object] = {"brief": "", "scope": "", "constraints": {}}
+_TERMS: dict[str, object] = {"brief": "", "scope": "", "house_rules": "", "constraints": {}}
 
 
 def purge(document: Document, *, actor: Member, reason: str, revision: int | None = None) -> None:
@@ -53,6 +53,7 @@ def purge(document: Document, *, actor: Member, reason: str, revision: int | Non
             erasures += _of_the_rest(locked)
             locked.name, locked.drafted_by = f"Purged document {str(locked.pk)[:8]}", ""
             locked.brief, locked.scope, locked.constraints = "", "", {}
+            locked.house_rules = ""
             locked.purged = locked.withdrawn = timezone.now()
         covers = [locked, *_erased(erasures)]
         summary = f"Purged {f'revision {revision}' if revision else 'the document'}"

@@ -4,13 +4,14 @@ import base64
 import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils.crypto import salted_hmac
 
-from reviewapp.core.errors import Refused
+from reviewapp.core.errors import Forbidden, Refused
 from reviewapp.llm import client, prompting
 from reviewapp.llm.values import Endpoint, ModelFailed
 from reviewapp.models import Action, Document, Look, LookKind, Member, Reviewer, Role
@@ -19,6 +20,10 @@ from reviewapp.services.changing import typed
 
 # Tokens. Below this the instructions alone would not fit; above, the figure is a slip.
 _CONTEXT_RANGE = range(1024, 100_000_001)
+
+
+class NotCleared(Forbidden, ModelFailed):
+    """A refusal before the work starts, and in the middle of it a call that is not made."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,32 @@ def try_connection(setup: Setup, *, actor: Member, reviewer: Reviewer | None = N
 
 def chosen(name: str, document: Document, actor: Member) -> Look:
     """The way to the reviewer of this name, as a look that is not yet saved."""
-    name = typed(name, "reviewer's name", 200)
+    look = _named(typed(name, "reviewer's name", 200), document, actor)
+    require_cleared(document.pk, look)
+    return look
+
+
+def require_cleared(document_id: UUID, look: Look) -> None:
+    """Asked again before each call and each prompt shown: the mark or the policy may be newer."""
+    marked = Document.objects.select_related("team").filter(pk=document_id, is_confidential=True)
+    if (document := marked.first()) is None:
+        return
+    if look.kind == LookKind.PASTE:
+        who, is_cleared = "a chat assistant", document.may_be_pasted
+    else:
+        cleared = document.team.reviewers.filter(sees_confidential=True)
+        who, is_cleared = (
+            look.name,
+            cleared.filter(model=look.model, api_base=look.api_base).exists(),
+        )
+    if not is_cleared:
+        raise NotCleared(
+            f"This document is confidential, and your team's policy does not let {who} see it. "
+            "Choose another reviewer, or ask an admin to allow this one."
+        )
+
+
+def _named(name: str, document: Document, actor: Member) -> Look:
     if name == LookKind.PASTE:
         return Look(kind=LookKind.PASTE, name=name)
     if saved := document.team.reviewers.filter(name=name).first():
@@ -119,6 +149,8 @@ def _filled(setup: Setup, actor: Member, stored: Reviewer | None) -> Reviewer:
                 "it elsewhere. Enter the key again, or add this as a new reviewer."
             )
         encrypted = stored.encrypted_key
+    # Trust was given to one model at one address.
+    is_same = stored and (stored.model, stored.api_base) == (model, address)
     return Reviewer(
         pk=stored.pk if stored else None,
         team=actor.team,
@@ -127,6 +159,7 @@ def _filled(setup: Setup, actor: Member, stored: Reviewer | None) -> Reviewer:
         api_base=address,
         encrypted_key=encrypted,
         context_tokens=setup.context_tokens,
+        sees_confidential=bool(stored and is_same and stored.sees_confidential),
     )
 
 

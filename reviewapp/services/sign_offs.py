@@ -6,7 +6,7 @@ from reviewapp.models import Action, Document, Member, Role, SignOff
 from reviewapp.models.jobs import IN_HAND
 from reviewapp.queries.desk import desk
 from reviewapp.queries.report import report
-from reviewapp.services import audit
+from reviewapp.services import audit, four_eyes
 from reviewapp.services.changing import changing, typed
 
 
@@ -19,6 +19,7 @@ def sign(
         verdict = now.verdict
         if now.sign_off:
             raise Refused(f"{now.sign_off.signer} has already signed this revision off.")
+        four_eyes.check_signing(actor, now)
         if seen_version is not None and seen_version != locked.version:
             raise Stale("The document changed after you opened this page. Look again, then sign.")
         if any(each.state in IN_HAND for each in now.passes):

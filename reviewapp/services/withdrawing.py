@@ -53,9 +53,8 @@ def withdraw(document: Document, *, actor: Member, seen: int) -> Pass | None:
         if base is None or base.text_hash != restored.text_hash:
             return None
         # On covered, identical text this asks no reviewer.
-        return passes.start(
-            locked, passes.Request([passes.PASTE], PassKind.FIXES_ONLY), actor=actor
-        )
+        request = passes.Request([passes.PASTE], PassKind.FIXES_ONLY, carries_over=True)
+        return passes.start(locked, request, actor=actor)
 
 
 def _take_back_its_passes(now: Desk, before: Revision, actor: Member) -> None:

@@ -19,20 +19,21 @@ from reviewapp.services import documents
 from reviewapp.web import forms, lookup
 from reviewapp.web.frame import document_page
 
-_BARS = (
+BARS = (
     (Severity.BLOCKER, "Only what would do harm", "Harm, loss or exposure, or a defeated purpose."),
     (Severity.MAJOR, "Anything that misleads", "Also a broken requirement. Right for most work."),
     (Severity.MINOR, "Every real error", "Even a slip that misleads nobody."),
     (Severity.POLISH, "Style as well", "A reviewer never runs out of these."),
 )
-_FIELDS = ("name", "bar", "brief", "scope", "budget", "drafted_by")
+_FIELDS = ("name", "bar", "brief", "scope", "budget", "drafted_by", "is_confidential")
 _LISTS = ("required_sections", "required_phrases", "banned_phrases")
 
 
 def settings_context(document: Document) -> dict[str, Any]:
     """For a form that includes `documents/terms_fields.html`."""
     values = {field: getattr(document, field) for field in _FIELDS}
-    return {"document": document, "bars": _BARS, "most_looks": MOST_LOOKS, "values": values}
+    offered = {"bars": BARS, "most_looks": MOST_LOOKS, "presets": document.team.presets.all()}
+    return {"document": document, "values": values, **offered}
 
 
 def posted_settings(request: HttpRequest) -> documents.Settings:
@@ -50,6 +51,8 @@ def posted_settings(request: HttpRequest) -> documents.Settings:
         constraints=_posted_constraints(request),
         checks_off=_posted_checks_off(request),
         spending_cap=posted.get("spending_cap"),
+        # The box follows an empty field of the same name, and the last one sent counts.
+        is_confidential=bool(posted["is_confidential"]) if "is_confidential" in posted else None,
     )
 
 

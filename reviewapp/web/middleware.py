@@ -1,8 +1,14 @@
-"""Headers that every page carries."""
+"""What happens around every view."""
 
 from collections.abc import Callable
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
+
+from reviewapp.services.reviewers import NotCleared
+from reviewapp.web import forms
 
 # Pages show text from strangers and from models. Should any of it ever get through as markup, it
 # can run nothing and fetch nothing.
@@ -23,3 +29,13 @@ def content_security_policy(get_response: Handler) -> Handler:
         return response
 
     return respond
+
+
+class WithheldPrompts(MiddlewareMixin):
+    """A page that would show a confidential document's prompt leads to the choice of reviewer."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not (isinstance(error, NotCleared) and request.resolver_match):
+            return None
+        messages.error(request, str(error))
+        return forms.go_to(request, reverse("review", args=[request.resolver_match.kwargs["pk"]]))

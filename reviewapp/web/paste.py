@@ -12,7 +12,7 @@ from reviewapp import tasks
 from reviewapp.core.errors import Refused
 from reviewapp.models import LookKind, Pass, PassState
 from reviewapp.queries.desk import desk
-from reviewapp.services import paste
+from reviewapp.services import paste, reviewers
 from reviewapp.web import forms, lookup
 from reviewapp.web.downloads import attachment
 from reviewapp.web.frame import document_page
@@ -77,6 +77,7 @@ def repair(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
     if request.method != "POST":
         if (look := paste.repairable(flagged)) is None:
             return redirect("pass", pk, number)
+        reviewers.require_cleared(pk, look)
         shown = {**context, "prompt": look.repair_prompt}
         return document_page(request, "review/repair.html", desk(flagged.document), shown)
     try:

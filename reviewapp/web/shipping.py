@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from reviewapp.core.errors import Refused
 from reviewapp.formats.report import STYLE_HASH
 from reviewapp.queries.desk import desk
-from reviewapp.services import reports, sign_offs
+from reviewapp.services import four_eyes, reports, sign_offs
 from reviewapp.web import forms, lookup
 from reviewapp.web.downloads import attachment
 from reviewapp.web.frame import document_page
@@ -23,9 +23,10 @@ _REPORT_POLICY = f"default-src 'none'; style-src {STYLE_HASH}; frame-ancestors '
 
 @require_safe
 def report(request: HttpRequest, pk: UUID) -> HttpResponse:
-    _, document = lookup.document(request, pk)
+    actor, document = lookup.document(request, pk)
     context = {"downloads": _FORMS, "lapsed": document.sign_offs.defer("report").last()}
-    return document_page(request, "shipping/report.html", desk(document), context, tab="report")
+    shown = {**context, "is_own_text": four_eyes.binds(actor, document)}
+    return document_page(request, "shipping/report.html", desk(document), shown, tab="report")
 
 
 @require_safe

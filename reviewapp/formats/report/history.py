@@ -55,6 +55,9 @@ def history(report: Data) -> Iterator[Block]:
         if report[name]:
             yield Heading(f"The {name}")
             yield from (Paragraph(line(each)) for each in report[name].split("\n") if each.strip())
+    if rules := report.get("house_rules"):
+        yield Heading("The house rules")
+        yield Bullets(tuple(map(line, rules.splitlines())))
     if constraints := settings.constraints(report.get("constraints", {})):
         yield Heading("The brief's constraints")
         yield Bullets(tuple(line(each[0].upper() + each[1:]) for each in constraints))

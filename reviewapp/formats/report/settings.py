@@ -6,7 +6,7 @@ from typing import Any
 from reviewapp.core.wording import counted, listed
 from reviewapp.formats.report.phrases import Data
 
-WORDED = ("constraints", "checks_off", "spending_cap")
+WORDED = ("constraints", "checks_off", "spending_cap", "house_rules")
 _LISTS = {
     "required_sections": "required section",
     "required_phrases": "required phrase",
@@ -35,6 +35,11 @@ def change(report: Data, what: str, before: Any, after: Any) -> tuple[str, str]:
     if what == "spending_cap":
         old, new = (f"${each}" if each else "none" for each in (before, after))
         return f"The spending cap was changed from {old} to {new}.", ""
+    if what == "house_rules":
+        was, now = before.splitlines(), after.splitlines()
+        parts = {"Removed": _only(was, now), "Added": _only(now, was)}
+        quoted = {label: listed([f"“{each}”" for each in rules]) for label, rules in parts.items()}
+        return "The team's changed house rules were taken up.", _parts(quoted)
     if what == "checks_off":
         off, on = (_named(report, each) for each in (_only(after, before), _only(before, after)))
         return "The checks were changed.", _parts({"Switched off": off, "Switched on": on})

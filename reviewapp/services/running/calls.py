@@ -47,6 +47,7 @@ def paying(
     endpoint = reviewers.endpoint(look)
     with turns.turn(endpoint, waiting=lease.renew):
         lease.renew(**{"progress": progress} if progress else {})
+        reviewers.require_cleared(document_id, look)
         spending.check(document_id, look)
         completion = client.complete(
             endpoint, prompt, waiting=lambda why: lease.say(f"{progress} {why}".strip())

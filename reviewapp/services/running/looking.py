@@ -123,4 +123,4 @@ def _checklist(reads: Sequence[Read], material: Material) -> list[requirements.C
         if read.judged and read.task.reach is not Reach.PART
         for answer in read.judged.reply.requirements
     ]
-    return requirements.checklist(material.review_pass.brief, answers, material.text)
+    return requirements.checklist(material.review_pass.terms.asked, answers, material.text)
