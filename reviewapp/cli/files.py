@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 from reviewapp.core import limits
 from reviewapp.core.errors import Refused
@@ -34,3 +35,11 @@ def write_to(path: str | None, content: bytes) -> None:
 def name_for(path: str) -> str:
     # Links are not followed: "latest.md" stays one document wherever it points.
     return storable(os.path.abspath(path))  # noqa: PTH100
+
+
+def uri_for(path: str) -> str:
+    """From the present folder if the file is in it, which is how code scanning finds a file."""
+    whole = Path(name_for(path))
+    if whole.is_relative_to(Path.cwd()):
+        return quote(whole.relative_to(Path.cwd()).as_posix())
+    return whole.as_uri()

@@ -9,19 +9,19 @@ import click
 from reviewapp.cli.audit import audit
 from reviewapp.cli.calibrate import calibrate
 from reviewapp.cli.control import control
-from reviewapp.cli.disputes import challenge, debate
 from reviewapp.cli.deciding import decide, sign
-from reviewapp.cli.listing import listing
-from reviewapp.cli.tokens import token
+from reviewapp.cli.disputes import challenge, debate
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.export import export
 from reviewapp.cli.extract import extract
 from reviewapp.cli.importing import import_report
+from reviewapp.cli.listing import listing
 from reviewapp.cli.probe import probe
 from reviewapp.cli.refine import refine
 from reviewapp.cli.report import report
 from reviewapp.cli.review import review
 from reviewapp.cli.serve import link, serve, worker
+from reviewapp.cli.tokens import token
 from reviewapp.core.errors import Refused
 
 

@@ -6,7 +6,7 @@ import click
 
 from reviewapp.cli.boot import boot
 from reviewapp.cli.exits import Exit
-from reviewapp.cli.files import content_of, name_for
+from reviewapp.cli.files import content_of, name_for, uri_for
 from reviewapp.core import limits
 from reviewapp.core.errors import NeedsReason, Refused
 from reviewapp.core.vocabulary import Severity
@@ -45,7 +45,7 @@ from reviewapp.core.vocabulary import Severity
 @click.option("--drafted-by", metavar="WHO", help="“a person”, or the model that drafted it.")
 @click.option("--no-checks", is_flag=True, help="Leave out the automatic checks.")
 @click.option("--over-budget", metavar="REASON", default="", help="Why another full look is due.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text")
 def review(
     file: str,
     document: str | None,
@@ -100,7 +100,12 @@ def review(
             passes.cancel(queued, actor=owner)
         raise
     after = desk_after(finished)
-    click.echo(json.dumps(result(after), indent=2) if form == "json" else as_text(after))
+    if form == "sarif":
+        from reviewapp.services import sarif
+
+        click.echo(sarif.written(after, "" if file == "-" else uri_for(file)).decode(), nl=False)
+    else:
+        click.echo(json.dumps(result(after), indent=2) if form == "json" else as_text(after))
     if finished.error:
         click.echo(finished.error, err=True)
     return Exit.OWN_FAULT if finished.error == faults.OWN_FAULT else Exit.of(after.verdict.decision)

@@ -9,6 +9,7 @@ from reviewapp.models.jobs import PassState
 from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, Purpose
 from reviewapp.models.reviewers import Reviewer
 from reviewapp.models.teams import Member, Preset, Role, Team, User
+from reviewapp.models.tokens import Receipt, Token
 
 __all__ = [
     "Action",
@@ -36,12 +37,14 @@ __all__ = [
     "Preset",
     "Proposal",
     "Purpose",
+    "Receipt",
     "Reviewer",
     "Revision",
     "Role",
     "Sighting",
     "SignOff",
     "Team",
+    "Token",
     "Upload",
     "User",
 ]

@@ -37,6 +37,8 @@ class Action(models.TextChoices):
     POLICY_CHANGED = "policy-changed"
     REVIEWER_SAVED = "reviewer-saved"
     REVIEWER_REMOVED = "reviewer-removed"
+    TOKEN_MADE = "token-made"
+    TOKEN_REVOKED = "token-revoked"
 
 
 class AuditEvent(models.Model):

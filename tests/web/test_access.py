@@ -19,7 +19,8 @@ def addresses(writer, model):
     asking.start(writer.document, ErrandKind.PROBE, {"reviewer": "paste"}, actor=writer.member)
     found = {}
     for pattern in (each for part in get_resolver().url_patterns for each in part.url_patterns):
-        if pattern.name not in OPEN_TO_ALL:
+        # The API has a walk of its own.
+        if not str(pattern.pattern).startswith("api/") and pattern.name not in OPEN_TO_ALL:
             pk = writer.document.pk if "uuid" in str(pattern.pattern) else reviewer.pk
             known = {"pk": pk, "number": 1, "form": "json"}
             arguments = {name: known[name] for name in pattern.pattern.converters}

@@ -1,0 +1,110 @@
+"""What every operation shares: who may call it, how much it reads, and how it finds things."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils.datastructures import MultiValueDict
+from ninja import Header, Router
+from ninja.parser import Parser
+from ninja.security import HttpBearer
+
+from reviewapp.api.errors import TooLarge
+from reviewapp.core import limits
+from reviewapp.core.storable import storable
+from reviewapp.models import Document, Member, Role
+from reviewapp.services import access, tokens
+
+# Bytes. Room for every setting at its longest, and for what is sent beside a file or a reply.
+_FIELDS = limits.MEGABYTE
+# JSON may spell one byte as six.
+_REPLY = 6 * limits.REPLY_BYTES
+
+
+class Request(HttpRequest):
+    auth: Member
+
+
+class Bearer(HttpBearer):
+    """Runs before the body is read, so nothing is read for someone who may not send it."""
+
+    def __init__(self, role: Role, content_bytes: int = 0) -> None:
+        super().__init__()
+        self.role, self.content_bytes = role, content_bytes
+
+    def authenticate(self, request: HttpRequest, token: str) -> Member | None:
+        if (actor := tokens.member_for(token)) is None:
+            return None
+        if request.resolver_match and (pk := request.resolver_match.kwargs.get("document")):
+            get_object_or_404(actor.team.documents.only("team"), pk=pk)
+        access.require(actor, self.role)
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > self.content_bytes + _FIELDS:
+            raise too_large(self.content_bytes or _FIELDS)
+        return actor
+
+
+VIEWER, EDITOR = Bearer(Role.VIEWER), Bearer(Role.EDITOR)
+APPROVER, ADMIN = Bearer(Role.APPROVER), Bearer(Role.ADMIN)
+UPLOADER, PASTER = Bearer(Role.EDITOR, limits.FILE_BYTES), Bearer(Role.EDITOR, _REPLY)
+
+Key = Annotated[
+    str | None,
+    Header(  # type: ignore[type-arg]
+        alias="Idempotency-Key",
+        max_length=255,
+        description="Sending the same request again with the same key makes nothing new.",
+    ),
+]
+
+
+def too_large(most: int) -> TooLarge:
+    return TooLarge(f"This is larger than {most // limits.MEGABYTE} MB, which is the limit here.")
+
+
+class Routes(Router):
+    """Each operation is named after its function, and states its role and its errors."""
+
+    def add_api_operation(
+        self, path: str, methods: list[str], view_func: Callable[..., Any], **options: Any
+    ) -> None:
+        error = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+        extra = options.get("openapi_extra") or {}
+        responses = {"default": {"description": "An error", "content": error}}
+        options["openapi_extra"] = {
+            "x-role": options["auth"].role.value,
+            "responses": responses | extra.get("responses", {}),
+        }
+        name = view_func.__name__
+        options |= {"operation_id": name, "summary": name.replace("_", " ").capitalize()}
+        super().add_api_operation(path, methods, view_func, **options)
+
+
+class StorableParser(Parser):
+    """NUL and lone surrogates become U+FFFD on the way in, as they do in the browser."""
+
+    def parse_body(self, request: HttpRequest) -> Any:
+        return _storable(json.loads(request.body))
+
+    def parse_querydict(
+        self, data: MultiValueDict[str, Any], list_fields: list[str], request: HttpRequest
+    ) -> Any:
+        return _storable(super().parse_querydict(data, list_fields, request))
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, dict):
+        return {storable(name): _storable(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_storable(each) for each in value]
+    return storable(value) if isinstance(value, str) else value
+
+
+def find(request: Request, document: UUID) -> Document:
+    return get_object_or_404(request.auth.team.documents, pk=document, purged=None)
+
+
+DOCUMENT = "/documents/{uuid:document}"
