@@ -28,6 +28,8 @@ _BECAUSE = re.compile(
     r"(?i)\b(?:because|since|therefore|so|whereas|weil|denn|daher|parce|car|donc|porque|perché"
     r"|omdat|потому)\b|因为|ので"
 )
+# The writer's own voice in the box for a source.
+_SPEAKING = re.compile(r"(?i)\b(?:I|me|ich|je|yo|you['’]re|you are)\b")
 _QUESTION = re.compile(r"[?？؟][\W_]{0,6}\Z")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -106,6 +108,7 @@ class _Scales:
 
     def is_source(self, source: str) -> bool:
         def adds(sentence: str) -> bool:
-            return self.informs(sentence) and bool(_substance(sentence) - self._known)
+            is_new = bool(_substance(sentence) - self._known)
+            return is_new and self.informs(sentence) and not _SPEAKING.search(sentence)
 
         return len(_substance(source)) >= _LONG_SOURCE or any(map(adds, _sentences(source)))
