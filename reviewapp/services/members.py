@@ -98,10 +98,11 @@ def remove(member_id: int, *, actor: Member) -> Member:
     member = _managed(member_id, actor)
     _step_down(member, actor)
     member.is_active = member.user.is_active = False
-    # So that no old session or link comes back to life if they are invited again.
+    # So that no old session, link or token comes back to life if they are invited again.
     member.user.set_unusable_password()
     member.user.save(update_fields=["is_active", "password"])
     member.save(update_fields=["is_active"])
+    member.tokens.filter(revoked=None).update(revoked=timezone.now())
     audit.record(Action.MEMBER_REMOVED, f"Removed {member}", actor=actor, member=member.pk)
     return member
 

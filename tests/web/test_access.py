@@ -8,7 +8,14 @@ from reviewapp.services import access
 from reviewapp.services.errands import asking
 from tests.support.writer import about
 
-OPEN_TO_ALL = {"health", "sign-in", "sign-in-link"}
+OPEN_TO_ALL = {
+    "health",
+    "sign-in",
+    "sign-in-link",
+    "invitation",
+    "forgot-password",
+    "reset-password",
+}
 
 
 @pytest.fixture
