@@ -40,4 +40,4 @@ def route(result: dict[str, Any]) -> str:
 def offered_reason(result: dict[str, Any]) -> str:
     """For the decision that follows "I was wrong". It fits the limit on reasons."""
     reason, quote = shortened(result["reason"], 1000), shortened(result["quote"]["text"], 600)
-    return f"Challenged, {result['reviewer']} took it back: {reason} “{quote}”"
+    return f"Challenged, the reviewer ({result['reviewer']}) took it back: {reason} “{quote}”"
