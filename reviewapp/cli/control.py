@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from reviewapp.cli.boot import boot, document_named
-from reviewapp.cli.review import read_reply
+from reviewapp.cli.files import read_reply
 from reviewapp.core.errors import Refused
 
 if TYPE_CHECKING:

@@ -43,3 +43,26 @@ def uri_for(path: str) -> str:
     if whole.is_relative_to(Path.cwd()):
         return quote(whole.relative_to(Path.cwd()).as_posix())
     return whole.as_uri()
+
+
+def read_brief(path: str) -> str:
+    from reviewapp.formats.read import read
+
+    content = content_of(path)
+    try:
+        return read(content, path).text if content.strip() else ""
+    except Refused as refusal:
+        raise Refused(f"The brief could not be read. {refusal}") from None
+
+
+def read_reply(path: str) -> str:
+    """A reply is judged by the guard however odd it is, so decoding never refuses one."""
+    content = content_of(path, limits.REPLY_BYTES)
+    if len(content) > limits.REPLY_BYTES:
+        raise Refused("The reply is larger than 1 MB, which is the limit.")
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return content.decode("utf-16", "replace")
+    try:
+        return content.decode("utf-8-sig", "surrogatepass")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")

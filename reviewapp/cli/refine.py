@@ -8,8 +8,7 @@ import click
 
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.exits import Exit
-from reviewapp.cli.files import content_of, name_for, write_to
-from reviewapp.cli.review import _brief
+from reviewapp.cli.files import content_of, name_for, read_brief, write_to
 from reviewapp.core.errors import Refused
 from reviewapp.core.vocabulary import Severity
 
@@ -102,7 +101,7 @@ def _document(
     incoming = None if file is None else Incoming.of_file(content_of(file), Path(file).name)
     name = typed(name_for(file or "") if name is None else name, "name")
     terms = documents.Settings(
-        bar=Severity(bar) if bar else None, brief=None if brief is None else _brief(brief)
+        bar=Severity(bar) if bar else None, brief=None if brief is None else read_brief(brief)
     )
     for note in incoming.reading.notes if incoming else ():
         click.echo(note, err=True)

@@ -6,8 +6,7 @@ import click
 
 from reviewapp.cli.boot import boot
 from reviewapp.cli.exits import Exit
-from reviewapp.cli.files import content_of, name_for, uri_for
-from reviewapp.core import limits
+from reviewapp.cli.files import content_of, name_for, read_brief, read_reply, uri_for
 from reviewapp.core.errors import NeedsReason, Refused
 from reviewapp.core.vocabulary import Severity
 
@@ -81,7 +80,7 @@ def review(
     settings = documents.Settings(
         name=name_for(file) if document is None else document,
         bar=Severity(bar) if bar else None,
-        brief=None if brief is None else _brief(brief),
+        brief=None if brief is None else read_brief(brief),
         drafted_by=drafted_by,
     )
     usual = owner.team.reviewers.values_list("name", flat=True)[:1]
@@ -117,26 +116,3 @@ def _one_for_each(assistants: tuple[str, ...], replies: int) -> tuple[str, ...]:
     if len(assistants) not in (0, 1, replies):
         raise Refused("Give --reply-from once for all the replies, or once for each, in order.")
     return assistants if len(assistants) == replies else (assistants or ("",)) * replies
-
-
-def _brief(path: str) -> str:
-    from reviewapp.formats.read import read
-
-    content = content_of(path)
-    try:
-        return read(content, path).text if content.strip() else ""
-    except Refused as refusal:
-        raise Refused(f"The brief could not be read. {refusal}") from None
-
-
-def read_reply(path: str) -> str:
-    """A reply is judged by the guard however odd it is, so decoding never refuses one."""
-    content = content_of(path, limits.REPLY_BYTES)
-    if len(content) > limits.REPLY_BYTES:
-        raise Refused("The reply is larger than 1 MB, which is the limit.")
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode("utf-8-sig", "surrogatepass")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")

@@ -170,7 +170,7 @@ def checked(settings: Settings) -> dict[str, object]:
             raise Refused("Stet has no such check. Choose the checks from the list.")
         values["checks_off"] = sorted(set(settings.checks_off))
     if settings.spending_cap is not None:
-        values["spending_cap"] = _dollars(settings.spending_cap.strip())
+        values["spending_cap"] = read_dollars(settings.spending_cap.strip())
     return values
 
 
@@ -191,7 +191,7 @@ def _phrases(lines: tuple[str, ...]) -> tuple[str, ...]:
     return kept
 
 
-def _dollars(text: str) -> Decimal | None:
+def read_dollars(text: str) -> Decimal | None:
     if not text:
         return None
     if not (found := _DOLLARS.fullmatch(text)):

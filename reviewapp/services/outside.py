@@ -2,26 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-
-from django.db.models import Max
+from dataclasses import dataclass
 
 from reviewapp.core import limits
-from reviewapp.core.alignment import align
 from reviewapp.core.claims import Claim, Passage
-from reviewapp.core.coverage import Reader, reviewed_before
-from reviewapp.core.errors import Refused, Stale
-from reviewapp.core.lineage import values
-from reviewapp.core.lineage.carry import carry
-from reviewapp.core.outside import Note, trace_notes
+from reviewapp.core.errors import Refused
+from reviewapp.core.outside import Note
 from reviewapp.core.vocabulary import Severity, Source, Status
 from reviewapp.core.wording import counted, finding_id, listed
-from reviewapp.models import Action, Finding, FindingEvent, Member, Placement, Revision, Sighting
-from reviewapp.models.findings import passages_from_json, passages_to_json
+from reviewapp.models import Action, Member, Revision
+from reviewapp.models.findings import passages_from_json
 from reviewapp.queries.desk import Desk, desk
-from reviewapp.services import audit, documents, placing
+from reviewapp.services import documents
 from reviewapp.services.changing import changing, typed
+from reviewapp.services.entering import brought_forward, enter
 
 # Characters. A title has to fit a card.
 LONGEST_TITLE = 200
@@ -94,21 +88,15 @@ def add(
         earlier = locked.audit_events.filter(action=Action.FINDING_ADDED)
         if fingerprint and earlier.filter(detail__fingerprint=fingerprint).exists():
             return Added(repeats=len(notes))
-        fresh = _not_yet_known(_brought_forward(notes, revision, now.revision, anyway), now)
+        fresh = _not_yet_known(brought_forward(notes, revision, now.revision, anyway), now)
         if not fresh:
             return Added(repeats=len(notes))
-        outcome = trace_notes(_step(now, fresh, source))
-        written = _store(now, fresh, source, outcome)
-        numbers, known = sorted(outcome.places), {entry.number for entry in now.entries}
-        audit.record(
-            Action.FINDING_ADDED,
-            f"Added {listed([finding_id(n) for n in numbers])}, from {_NAMES[source]}",
-            actor=actor,
-            document=locked,
-            covers=written,
-            reporters=sorted({note.reporter for note in fresh}),
-            fingerprint=fingerprint,
-        )
+        detail = {
+            "reporters": sorted({note.reporter for note in fresh}),
+            "fingerprint": fingerprint,
+        }
+        numbers = enter(now, fresh, source, _NAMES[source], actor=actor, **detail)
+        known = {entry.number for entry in now.entries}
         documents.grant_look(locked, f"A finding came from {_NAMES[source]}.", actor=actor)
         after = desk(locked)
         return Added(
@@ -117,20 +105,6 @@ def add(
             let_stand=tuple(n for n in numbers if after.entry(n).status is Status.DISMISSED),
             repeats=len(notes) - len(fresh),
         )
-
-
-def _brought_forward(
-    notes: Sequence[Note], seen: Revision, latest: Revision, anyway: bool
-) -> Sequence[Note]:
-    if seen.pk == latest.pk:
-        return notes
-    if not anyway:
-        raise Stale(
-            f"{latest.author} added revision {latest.number} after you opened this page. "
-            "What you add would go on that revision, where it may be fixed already."
-        )
-    alignment = align(seen.text, latest.text)
-    return [replace(each, passages=carry(each.passages, alignment, latest.text)) for each in notes]
 
 
 def _not_yet_known(notes: Sequence[Note], now: Desk) -> list[Note]:
@@ -148,65 +122,3 @@ def _not_yet_known(notes: Sequence[Note], now: Desk) -> list[Note]:
         for note in dict.fromkeys(notes)
         if (key := (note.reporter, note.claim)) not in said or not said[key] >= {*note.passages}
     ]
-
-
-def _step(now: Desk, notes: Sequence[Note], source: Source) -> values.Step:
-    at, revisions = now.revision.number, now.document.revisions
-    numbers = dict(revisions.values_list("id", "number"))
-    places: dict[int, dict[int, tuple[Passage, ...]]] = defaultdict(dict)
-    for row in Placement.objects.filter(finding__document=now.document):
-        places[row.finding_id][numbers[row.revision_id]] = passages_from_json(row.passages)
-    # Against an earlier revision only: what a reviewer missed in this one is not its resampling.
-    earlier = [each for each in now.records if each.revision < at]
-    return values.Step(
-        pass_number=0,
-        revision=at,
-        reviewed_before=reviewed_before(earlier, at, Reader.PERSON),
-        history=tuple(sorted({each.revision for each in earlier} | {at})),
-        text_of=cache(lambda number: revisions.values_list("text", flat=True).get(number=number)),
-        results_of=lambda _: (),
-        checks_run=frozenset(),
-        findings=tuple(
-            values.Tracked(
-                entry.number,
-                entry.state,
-                tuple(each.as_value(numbers[each.revision_id]) for each in entry.sightings),
-                places[entry.pk],
-            )
-            for entry in now.entries
-        ),
-        sightings=tuple(values.Sighting(each.claim, at, each.passages, source) for each in notes),
-        next_number=(now.document.findings.aggregate(last=Max("number"))["last"] or 0) + 1,
-    )
-
-
-def _store(
-    now: Desk, notes: Sequence[Note], source: Source, outcome: values.Outcome
-) -> list[Sighting | FindingEvent]:
-    keys = {entry.number: entry.pk for entry in now.entries}
-    fresh = sorted(outcome.places.keys() - keys.keys())
-    opened = Finding.objects.bulk_create(Finding(document=now.document, number=n) for n in fresh)
-    keys |= {finding.number: finding.pk for finding in opened}
-    sightings = Sighting.objects.bulk_create(
-        Sighting(
-            finding_id=keys[link.finding],
-            revision=now.revision,
-            source=source,
-            reviewer=note.reporter[:200],
-            index=index,
-            severity=note.claim.severity,
-            title=note.claim.title,
-            why=note.claim.why,
-            quotes=list(note.claim.quotes),
-            passages=passages_to_json(note.passages),
-            link_method=link.method,
-            link_version=link.version,
-            link_confidence=link.confidence,
-        )
-        for index, (note, link) in enumerate(zip(notes, outcome.links, strict=True))
-    )
-    events = FindingEvent.objects.bulk_create(
-        FindingEvent.of(event, keys[number]) for number, event in outcome.events
-    )
-    placing.place(now.revision, {keys[number]: each for number, each in outcome.places.items()})
-    return [*sightings, *events]

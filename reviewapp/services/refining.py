@@ -10,13 +10,13 @@ from reviewapp.core.coverage import Reader
 from reviewapp.core.errors import Refused
 from reviewapp.core.fixes import Rejected, Vetting
 from reviewapp.core.grounding import Locator
-from reviewapp.core.outside import Note, trace_notes
+from reviewapp.core.outside import Note
 from reviewapp.core.plain import from_plain, to_plain
 from reviewapp.core.refining.problems import loose_ends, places_of
 from reviewapp.core.refining.values import MOST_ROUNDS, USUAL_ROUNDS, Known, Plan, Result, Said
 from reviewapp.core.splices import spliced
 from reviewapp.core.vocabulary import Source, Status
-from reviewapp.core.wording import counted, finding_id
+from reviewapp.core.wording import counted
 from reviewapp.models import (
     Action,
     Document,
@@ -31,7 +31,7 @@ from reviewapp.models import (
 from reviewapp.queries import fixes
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.ledger import Entry
-from reviewapp.services import audit, documents, outside, revisions
+from reviewapp.services import audit, documents, entering, revisions
 from reviewapp.services.changing import changing, typed
 from reviewapp.services.errands import asking
 
@@ -109,14 +109,10 @@ def take(errand: Errand, numbers: Collection[int], *, actor: Member) -> list[int
             raise Refused("Choose a problem that is not yet among the findings.")
         locator = Locator(now.revision.text)
         notes = [Note(p.found_by or "refine", p.claim, places_of(p, locator)) for p in problems]
-        outcome = trace_notes(outside._step(now, notes, Source.MODEL))
-        written = outside._store(now, notes, Source.MODEL, outcome)
         proposal.taken += [problem.number for problem in problems]
         proposal.loose = [number for number in proposal.loose if number not in proposal.taken]
         proposal.save()
-        summary = f"Added {', '.join(map(finding_id, sorted(outcome.places)))}, from refine"
-        audit.record(Action.FINDING_ADDED, summary, actor=actor, document=locked, covers=written)
-        return sorted(outcome.places)
+        return entering.enter(now, notes, Source.MODEL, "refine", actor=actor)
 
 
 def set_aside(errand: Errand, numbers: Collection[int], *, actor: Member) -> None:
@@ -197,7 +193,7 @@ def _cast(now: Desk, options: Options) -> tuple[tuple[str, ...], tuple[str, ...]
 
 def _cap(text: str) -> Decimal | None:
     try:
-        return documents._dollars(text.strip())
+        return documents.read_dollars(text.strip())
     except Refused:
         raise Refused("Enter the cost cap in dollars, such as 0.50, or leave it empty.") from None
 

@@ -40,6 +40,5 @@ def document_page(
     request: HttpRequest, template: str, desk: Desk, context: dict[str, Any], *, tab: str = ""
 ) -> HttpResponse:
     """Render a template that extends `documents/frame.html`."""
-    tab = "history" if tab == "passes" else tab
     tabs = [(reverse(name, args=[desk.document.pk]), label, name == tab) for name, label in TABS]
     return render(request, template, {**standing(desk), "tabs": tabs, **context})

@@ -19,17 +19,11 @@ from reviewapp.web.next_step import pass_url
 
 
 @require_safe
-def listing(request: HttpRequest, pk: UUID) -> HttpResponse:
-    _, document = lookup.document(request, pk)
-    return document_page(request, "passes/passes.html", desk(document), {}, tab="passes")
-
-
-@require_safe
 def record(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
     _, found = lookup.review_pass(request, pk, number)
     now = desk(found.document)
     context = {"pass": now.passes[number - 1], "calls": found.calls.select_related("look")}
-    return document_page(request, "passes/pass.html", now, context, tab="passes")
+    return document_page(request, "passes/pass.html", now, context, tab="history")
 
 
 @require_safe
@@ -83,7 +77,6 @@ def overrule(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 _PASS = "documents/<uuid:pk>/passes/<int:number>"
 urlpatterns = [
-    path("documents/<uuid:pk>/passes/", listing, name="passes"),
     path(f"{_PASS}/", record, name="pass"),
     path(f"{_PASS}/progress/", progress, name="progress"),
     path(f"{_PASS}/cancel/", cancel, name="cancel-pass"),

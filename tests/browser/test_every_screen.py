@@ -1,7 +1,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-PAGES = ("text", "findings", "passes", "passes/1", "report", "settings", "review")
+PAGES = ("text", "findings", "history", "passes/1", "report", "settings", "review")
 
 
 def faults_of(page):

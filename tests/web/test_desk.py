@@ -67,7 +67,7 @@ def test_hostile_text_stays_text_on_every_page(web, writer):
         assert hostile in shown.text_content()
 
 
-@pytest.mark.parametrize("name", ["desk", "findings", "passes", "review"])
+@pytest.mark.parametrize("name", ["desk", "findings", "history", "review"])
 def test_queries_do_not_grow_with_findings_or_passes(web, writer, name):
     def queries_after(rounds):
         for count in rounds:

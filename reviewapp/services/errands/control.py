@@ -10,19 +10,17 @@ from reviewapp.core.errors import Refused
 from reviewapp.core.lineage.trace import trace
 from reviewapp.core.lineage.values import Sighting
 from reviewapp.core.merging import merged
-from reviewapp.core.outside import trace_notes
 from reviewapp.core.vocabulary import Severity, Source, Status
-from reviewapp.core.wording import finding_id, listed
-from reviewapp.models import Action, Document, Errand, ErrandKind, Member, Pass
+from reviewapp.core.wording import finding_id
+from reviewapp.models import Document, Errand, ErrandKind, Member, Pass
 from reviewapp.models.findings import passages_to_json
 from reviewapp.queries import controls, opinions
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.ledger import Entry
-from reviewapp.services import audit
 from reviewapp.services.changing import changing
+from reviewapp.services.entering import brought_forward, enter
 from reviewapp.services.errands import asking
 from reviewapp.services.errands.session import Session
-from reviewapp.services.outside import _brought_forward, _step, _store
 from reviewapp.services.running import tracing
 from reviewapp.services.running.material import Material
 
@@ -88,13 +86,9 @@ def take(
         wanted = [each.note for each in waiting if places is None or each.place in places]
         if not wanted:
             return []
-        notes = _brought_forward(wanted, errand.revision, now.revision, anyway)
-        outcome = trace_notes(_step(now, notes, Source.MODEL))
-        written = _store(now, notes, Source.MODEL, outcome)
-        ids = [finding_id(number) for number in sorted(outcome.places)]
-        summary = f"Added {listed(ids)}, from control run {errand.number}"
-        audit.record(Action.FINDING_ADDED, summary, actor=actor, document=locked, covers=written)
-        return ids
+        notes = brought_forward(wanted, errand.revision, now.revision, anyway)
+        numbers = enter(now, notes, Source.MODEL, f"control run {errand.number}", actor=actor)
+        return [finding_id(number) for number in numbers]
 
 
 def _linked(kept: Sequence[Kept], material: Material) -> list[int]:

@@ -1,0 +1,112 @@
+"""Putting findings into the ledger outside any pass. For use inside `changing`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from django.db.models import Max
+
+from reviewapp.core.alignment import align
+from reviewapp.core.claims import Passage
+from reviewapp.core.coverage import Reader, reviewed_before
+from reviewapp.core.errors import Stale
+from reviewapp.core.lineage import values
+from reviewapp.core.lineage.carry import carry
+from reviewapp.core.outside import Note, trace_notes
+from reviewapp.core.vocabulary import Source
+from reviewapp.core.wording import finding_id, listed
+from reviewapp.models import Action, Finding, FindingEvent, Member, Placement, Revision, Sighting
+from reviewapp.models.findings import passages_from_json, passages_to_json
+from reviewapp.queries.desk import Desk
+from reviewapp.services import audit, placing
+
+
+def enter(
+    now: Desk, notes: Sequence[Note], source: Source, whence: str, *, actor: Member, **detail: Any
+) -> list[int]:
+    """Link, date and store the notes, and give the numbers of the findings that they became."""
+    outcome = trace_notes(_step(now, notes, source))
+    written, numbers = _store(now, notes, source, outcome), sorted(outcome.places)
+    summary = f"Added {listed([finding_id(number) for number in numbers])}, from {whence}"
+    audit.record(
+        Action.FINDING_ADDED, summary, actor=actor, document=now.document, covers=written, **detail
+    )
+    return numbers
+
+
+def brought_forward(
+    notes: Sequence[Note], seen: Revision, latest: Revision, anyway: bool
+) -> Sequence[Note]:
+    if seen.pk == latest.pk:
+        return notes
+    if not anyway:
+        raise Stale(
+            f"{latest.author} added revision {latest.number} after you opened this page. "
+            "What you add would go on that revision, where it may be fixed already."
+        )
+    alignment = align(seen.text, latest.text)
+    return [replace(each, passages=carry(each.passages, alignment, latest.text)) for each in notes]
+
+
+def _step(now: Desk, notes: Sequence[Note], source: Source) -> values.Step:
+    at, revisions = now.revision.number, now.document.revisions
+    numbers = dict(revisions.values_list("id", "number"))
+    places: dict[int, dict[int, tuple[Passage, ...]]] = defaultdict(dict)
+    for row in Placement.objects.filter(finding__document=now.document):
+        places[row.finding_id][numbers[row.revision_id]] = passages_from_json(row.passages)
+    # Against an earlier revision only: what a reviewer missed in this one is not its resampling.
+    earlier = [each for each in now.records if each.revision < at]
+    return values.Step(
+        pass_number=0,
+        revision=at,
+        reviewed_before=reviewed_before(earlier, at, Reader.PERSON),
+        history=tuple(sorted({each.revision for each in earlier} | {at})),
+        text_of=cache(lambda number: revisions.values_list("text", flat=True).get(number=number)),
+        results_of=lambda _: (),
+        checks_run=frozenset(),
+        findings=tuple(
+            values.Tracked(
+                entry.number,
+                entry.state,
+                tuple(each.as_value(numbers[each.revision_id]) for each in entry.sightings),
+                places[entry.pk],
+            )
+            for entry in now.entries
+        ),
+        sightings=tuple(values.Sighting(each.claim, at, each.passages, source) for each in notes),
+        next_number=(now.document.findings.aggregate(last=Max("number"))["last"] or 0) + 1,
+    )
+
+
+def _store(
+    now: Desk, notes: Sequence[Note], source: Source, outcome: values.Outcome
+) -> list[Sighting | FindingEvent]:
+    keys = {entry.number: entry.pk for entry in now.entries}
+    fresh = sorted(outcome.places.keys() - keys.keys())
+    opened = Finding.objects.bulk_create(Finding(document=now.document, number=n) for n in fresh)
+    keys |= {finding.number: finding.pk for finding in opened}
+    sightings = Sighting.objects.bulk_create(
+        Sighting(
+            finding_id=keys[link.finding],
+            revision=now.revision,
+            source=source,
+            reviewer=note.reporter[:200],
+            index=index,
+            severity=note.claim.severity,
+            title=note.claim.title,
+            why=note.claim.why,
+            quotes=list(note.claim.quotes),
+            passages=passages_to_json(note.passages),
+            link_method=link.method,
+            link_version=link.version,
+            link_confidence=link.confidence,
+        )
+        for index, (note, link) in enumerate(zip(notes, outcome.links, strict=True))
+    )
+    events = FindingEvent.objects.bulk_create(
+        FindingEvent.of(event, keys[number]) for number, event in outcome.events
+    )
+    placing.place(now.revision, {keys[number]: each for number, each in outcome.places.items()})
+    return [*sightings, *events]
