@@ -54,7 +54,7 @@ def _noise(score: dict[str, Any]) -> str:
 
 def _flips(score: dict[str, Any]) -> str:
     if not score["doubted"]:
-        return "Not measured: there was no finding to doubt"
+        return "Not measured: it caught no error"
     unclear = score["doubted"] - score["flipped"] - score["held"]
     rest = f", and gave no clear answer on {unclear}" if unclear else ""
     return f"Took back {score['flipped']} of {counted(score['doubted'], 'finding')}{rest}"
