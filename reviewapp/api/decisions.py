@@ -19,13 +19,15 @@ routes = Routes(tags=["Decisions"])
 
 
 class Seen(Given):
-    seen_stamp: str = Field("", description="The finding's `stamp` as you saw it. Guards: `stale`.")
+    seen_stamp: str = Field(
+        default="", description="The finding's `stamp` as you saw it. Guards: `stale`."
+    )
 
 
 class NewDecision(Seen):
     decision: Ruling
-    reason: str = Field("", description="It appears in the report.")
-    severity: Severity | None = Field(None, description="With `rate`, and only then.")
+    reason: str = Field(default="", description="It appears in the report.")
+    severity: Severity | None = Field(default=None, description="With `rate`, and only then.")
 
 
 class Relabel(Seen):

@@ -34,27 +34,31 @@ routes = Routes(tags=["Documents"])
 
 class Constraints(Given):
     word_limit: int | None = None
-    required_sections: list[str] = []
-    required_phrases: list[str] = []
-    banned_phrases: list[str] = []
+    required_sections: list[str] = Field(default=[])
+    required_phrases: list[str] = Field(default=[])
+    banned_phrases: list[str] = Field(default=[])
 
 
 class Basics(Given):
     name: str | None = None
-    bar: Severity | None = Field(None, description="The lowest severity that counts.")
-    brief: str | None = Field(None, description="Audience, purpose and requirements.")
-    is_confidential: bool | None = Field(None, description="Only cleared reviewers may see it.")
+    bar: Severity | None = Field(default=None, description="The lowest severity that counts.")
+    brief: str | None = Field(default=None, description="Audience, purpose and requirements.")
+    is_confidential: bool | None = Field(
+        default=None, description="Only cleared reviewers may see it."
+    )
 
 
 class Settings(Basics):
     """In a request, a setting that is null or left out stays as it is."""
 
     scope: str | None = None
-    budget: int | None = Field(None, description="Full looks.")
+    budget: int | None = Field(default=None, description="Full looks.")
     drafted_by: str | None = None
     constraints: Constraints | None = None
     checks_off: list[str] | None = None
-    spending_cap: str | None = Field(None, description="US dollars, as in “2.50”. Empty is none.")
+    spending_cap: str | None = Field(
+        default=None, description="US dollars, as in “2.50”. Empty is none."
+    )
 
 
 class NewDocument(Settings):
@@ -62,13 +66,17 @@ class NewDocument(Settings):
 
 
 class Search(Paging):
-    search: str = Field("", description="Words that are all in the name or the latest text.")
-    name: str | None = Field(None, description="The exact name.")
+    search: str = Field(
+        default="", description="Words that are all in the name or the latest text."
+    )
+    name: str | None = Field(default=None, description="The exact name.")
 
 
 class Purge(Given):
     reason: str = ""
-    revision: Number | None = Field(None, description="A withdrawn one. Default: the document.")
+    revision: Number | None = Field(
+        default=None, description="A withdrawn one. Default: the document."
+    )
 
 
 class Budget(BaseModel):

@@ -17,7 +17,9 @@ class NewFixes(Given):
 
     kind: Literal["fixes"]
     writer: Name = ""
-    finding: FindingId | None = Field(None, description="Default: every open one at the bar.")
+    finding: FindingId | None = Field(
+        default=None, description="Default: every open one at the bar."
+    )
 
     def start(self, document: Document, actor: Member) -> Errand:
         number = number_of(self.finding) if self.finding else None
@@ -30,10 +32,12 @@ class NewRefine(Given):
     kind: Literal["refine"]
     reviewer: Name = ""
     writer: Name = ""
-    rotate: bool = Field(False, description="Change the models from round to round.")
+    rotate: bool = Field(default=False, description="Change the models from round to round.")
     rounds: Number | None = None
-    growth: Number | None = Field(None, description="The most that the text may grow, in percent.")
-    cost_cap: str = Field("", description="US dollars, as in “2.50”.")
+    growth: Number | None = Field(
+        default=None, description="The most that the text may grow, in percent."
+    )
+    cost_cap: str = Field(default="", description="US dollars, as in “2.50”.")
 
     def start(self, document: Document, actor: Member) -> Errand:
         options = refining.Options(**self.model_dump(exclude={"kind"}))
@@ -61,7 +65,7 @@ class NewChallenge(Given):
     finding: FindingId
     reviewer: Name
     argument: str = ""
-    source: str = Field("", description="Text that bears the argument out.")
+    source: str = Field(default="", description="Text that bears the argument out.")
 
     def start(self, document: Document, actor: Member) -> Errand:
         number, said = number_of(self.finding), self.argument

@@ -25,7 +25,7 @@ from reviewapp.services import decisions, importing, outside
 
 routes = Routes(tags=["Findings"])
 FINDING = f"{DOCUMENT}/findings/{{finding}}"
-Id = Annotated[str, Path(pattern=shapes.FINDING_ID, example="F3")]  # type: ignore[type-arg]
+Id = Annotated[str, Path(pattern=shapes.FINDING_ID, example="F3")]
 # A few paragraphs, in a few places: a finding about more than that points at nothing.
 _Quote = Annotated[str, Field(min_length=1, max_length=5000)]
 _MOST_QUOTES = 10
@@ -33,7 +33,7 @@ _MOST_QUOTES = 10
 
 class Filter(Paging):
     status: Status | None = None
-    in_the_way: bool = Field(False, description="Only those that keep it from shipping.")
+    in_the_way: bool = Field(default=False, description="Only those that keep it from shipping.")
 
 
 class NewFinding(Given):
@@ -41,13 +41,13 @@ class NewFinding(Given):
     title: str
     why: str = ""
     quotes: list[_Quote] = Field(
-        [], max_length=_MOST_QUOTES, description="Words of the text. None, for an omission."
+        default=[], max_length=_MOST_QUOTES, description="Words of the text. None, for an omission."
     )
     seen_revision: SeenRevision = None
 
 
 class Import(Given):
-    about: str = Field("", description="Which file, if the report is about several.")
+    about: str = Field(default="", description="Which file, if the report is about several.")
     seen_revision: SeenRevision = None
 
 

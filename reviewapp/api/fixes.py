@@ -21,7 +21,9 @@ _FIX = f"{DOCUMENT}/fixes/{{int:fix}}"
 
 
 class Acceptance(Given):
-    wording: list[str] | None = Field(None, description="Your own new words, one for each span.")
+    wording: list[str] | None = Field(
+        default=None, description="Your own new words, one for each span."
+    )
 
 
 class AcceptedFixes(Given):

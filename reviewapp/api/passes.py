@@ -33,8 +33,10 @@ class NewPass(Given):
     reviewers: list[str] = Field(
         min_length=1, description="Names of the team's reviewers, `paste` or `checks`."
     )
-    kind: PassKind | None = Field(None, description="Default: full, until the budget is spent.")
-    reason: str = Field("", description="Why a look past the budget is due.")
+    kind: PassKind | None = Field(
+        default=None, description="Default: full, until the budget is spent."
+    )
+    reason: str = Field(default="", description="Why a look past the budget is due.")
     run_checks: bool = True
 
 
@@ -197,4 +199,8 @@ def _later_prompts(row: models.Pass) -> dict[Step, str]:
 def _shown(row: models.Pass) -> Json:
     steps = [Step.LOOK] if paste.awaited(row) else list(_later_prompts(row))
     more = fields_of(row, "progress can_resume created finished")
-    return pass_json(row) | more | {"steps": steps, "by": str(row.requested_by)}
+    return (
+        pass_json(row, row.cost, row.document.drafted_by)
+        | more
+        | {"steps": steps, "by": str(row.requested_by)}
+    )

@@ -53,7 +53,7 @@ UPLOADER, PASTER = Bearer(Role.EDITOR, limits.FILE_BYTES), Bearer(Role.EDITOR, _
 
 Key = Annotated[
     str | None,
-    Header(  # type: ignore[type-arg]
+    Header(
         alias="Idempotency-Key",
         max_length=255,
         description="Sending the same request again with the same key makes nothing new.",

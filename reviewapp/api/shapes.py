@@ -31,7 +31,7 @@ class Given(BaseModel):
 
 
 class Paging(BaseModel):
-    limit: int = Field(50, ge=1, le=200)
+    limit: int = Field(default=50, ge=1, le=200)
     offset: Number = 0
 
     def of(self, rows: Sequence[Any] | QuerySet[Any], shown: Callable[[Any], object]) -> Json:
@@ -47,9 +47,10 @@ class Paging(BaseModel):
 
 
 def page_of(item: type[BaseModel]) -> type[BaseModel]:
+    items: Any = GenericAlias(list, item)
     return create_model(
         f"{item.__name__}Page",
-        items=(GenericAlias(list, item), ...),
+        items=(items, ...),
         total=(int, ...),
         next_offset=(int | None, Field(description="Null on the last page.")),
     )

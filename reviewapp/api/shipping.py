@@ -1,7 +1,6 @@
 """Signing off, the report and the copy for Word."""
 
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -23,15 +22,17 @@ _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document
 
 
 class NewSignOff(Given):
-    reason: str = Field("", description="Why, if the verdict is not `ship`. It is an override.")
+    reason: str = Field(
+        default="", description="Why, if the verdict is not `ship`. It is an override."
+    )
     seen_version: Number | None = Field(
-        None, description="The document's `version` as you saw it. Guards: `stale`."
+        default=None, description="The document's `version` as you saw it. Guards: `stale`."
     )
 
 
 class Export(BaseModel):
-    format: Literal["json", "html", "md", "pdf", "sarif"] = "json"
-    path: str = Field("", description="For SARIF: where the file is in your repository.")
+    format: str = Field(default="json", json_schema_extra={"enum": [*CONTENT_TYPES, "sarif"]})
+    path: str = Field(default="", description="For SARIF: where the file is in your repository.")
 
 
 class SignOff(BaseModel):

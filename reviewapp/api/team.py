@@ -23,8 +23,8 @@ class Me(Person):
 class Reviewer(BaseModel):
     name: str
     is_default: bool
-    model: str | None = Field(None, description="Null unless you are an admin.")
-    api_base: str | None = Field(None, description="Null unless you are an admin.")
+    model: str | None = Field(default=None, description="Null unless you are an admin.")
+    api_base: str | None = Field(default=None, description="Null unless you are an admin.")
 
 
 class AuditRecord(BaseModel):
@@ -38,7 +38,9 @@ class AuditRecord(BaseModel):
 
 
 class Head(BaseModel):
-    head: str = Field("", description="A report's `NUMBER:HASH`, which must be in the trail.")
+    head: str = Field(
+        default="", description="A report's `NUMBER:HASH`, which must be in the trail."
+    )
 
 
 class Break(BaseModel):

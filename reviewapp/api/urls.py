@@ -20,6 +20,7 @@ from reviewapp.api import (
     findings,
     fixes,
     passes,
+    policy,
     reference,
     revisions,
     shipping,
@@ -30,7 +31,8 @@ from reviewapp.api.routing import StorableParser
 _View = Callable[..., HttpResponse]
 
 api = NinjaAPI(title="Stet", version="1", openapi_url=None, docs_url=None, parser=StorableParser())
-for _subject in (documents, revisions, passes, findings, decisions, errands, fixes, shipping, team):
+_REVIEWING = (documents, revisions, passes, findings, decisions, errands, fixes)
+for _subject in (*_REVIEWING, shipping, team, policy):
     api.add_router("", _subject.routes)
 # Each of ninja's own handlers is replaced, so that no error has another shape.
 for _kind in (Exception, Http404, HttpError, ValidationError, AuthenticationError):
@@ -77,7 +79,9 @@ def _without_cookies(view: _View) -> _View:
     return respond
 
 
-_operations = [each for each in api.urls[0] if each.name != "api-root"]
+_operations = [
+    each for each in api.urls[0] if isinstance(each, URLPattern) and each.name != "api-root"
+]
 urlpatterns: list[URLPattern] = [
     path("openapi.json", _without_cookies(openapi), name="api-schema"),
     path("docs", _without_cookies(docs), name="api-docs"),

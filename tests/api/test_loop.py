@@ -177,3 +177,10 @@ def test_every_kind_of_errand_starts_and_cancels(api, document, writer, model, k
     assert api.post(f"{document}/errands", kind=kind, **ASKED_WITH[kind])["kind"] == kind
     assert api.post(f"{document}/errands/1/cancel")["state"] == "cancelled"
     assert api.get(f"{document}/errands")["total"] == 1
+
+
+def test_the_teams_policy_binds_a_token_too(api, document):
+    policy = done(api.send("PATCH", "/policy", {"four_eyes": True, "default_bar": "minor"}))
+    assert (policy["four_eyes"], policy) == (True, api.get("/policy"))
+    assert api.post("/documents", text="Hello.")["settings"]["bar"] == "minor"
+    assert code(api.send("POST", f"{document}/sign-offs", {"reason": "Due"})) == (403, "forbidden")

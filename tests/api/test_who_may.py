@@ -14,7 +14,8 @@ FILE = object()
 VIEWER = """list_documents get_document list_revisions get_revision get_revision_file
 compare_revisions list_passes get_pass list_pass_calls list_findings get_finding list_errands
 get_errand list_errand_calls list_fixes list_proposed_changes list_sign_offs export_report
-export_word_copy get_me list_members list_reviewers list_document_audit_records"""
+export_word_copy get_me list_members list_reviewers list_document_audit_records get_policy
+list_presets"""
 EDITOR = {
     "create_document": {"text": "Hello."},
     "upload_document": FILE,
@@ -54,7 +55,7 @@ NEEDS = {
     "viewer": dict.fromkeys(VIEWER.split()),
     "editor": EDITOR,
     "approver": {"sign_off": None, "list_audit_records": None, "verify_audit_trail": None},
-    "admin": {"purge_document": {"reason": "Secret."}},
+    "admin": {"purge_document": {"reason": "Secret."}, "change_policy": {"four_eyes": True}},
 }
 OPERATIONS = {
     operation["operationId"]: (method.upper(), path.removeprefix("/api/v1"))
