@@ -69,6 +69,8 @@ def test_from_invitation_to_a_four_eyes_sign_off_that_lapses(page, browser):
     press(ana, "Review")
     ana.get_by_label("Paste the whole reply").fill(reply(PETROL))
     press(ana, "Show the findings")
+    ana.wait_for_url("**/text/")
+    ana.goto(f"{document}findings/")
     let_the_blocker_stand(ana)
     expect(ana.get_by_text("someone else must take F1 out of the way")).to_be_visible()
 

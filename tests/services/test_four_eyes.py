@@ -10,7 +10,6 @@ from tests.support.team import colleague
 from tests.support.writer import Writer, about
 
 TEXT = "Light it with petrol.\n\nPay within 30 days.\n\nSheds may be blue."
-OTHER = "Minutes of the chess club, where nobody brought any boards along."
 PETROL = about("with petrol", severity="blocker")
 PRAISE = "What a wonderful, beautifully written document! Truly outstanding work. I love it."
 
@@ -45,12 +44,14 @@ ROADS = {
 
 @pytest.mark.parametrize("road", ROADS)
 def test_a_road_closed_to_the_author_is_open_to_a_colleague(road, writer, second):
-    version = writer.document.version
+    document = writer.document
+    version = document.version
     with pytest.raises(Forbidden, match="four eyes"):
         ROADS[road](writer)
     assert (writer.document.version, writer.desk.verdict.in_the_way) == (version, (1, 2))
     ROADS[road](second)
-    assert writer.document.version > version
+    document.refresh_from_db()
+    assert document.version > version
 
 
 def test_the_author_still_decides_lesser_findings(writer, second):
@@ -81,9 +82,12 @@ def test_a_merge_never_hides_the_authors_blocker(writer, second):
 
 
 def test_withdrawing_a_later_revision_takes_no_blocker_along(writer, second):
-    writer.review(OTHER, about("chess club", severity="blocker"))
-    with pytest.raises(Forbidden, match="F3"):
-        withdraw(writer.document, actor=writer.member, seen=2)
+    for subject in ("garden", "chess"):
+        text = " ".join(f"{subject}{number}" for number in range(200))
+        writer.run(text, by=["checks"])
+    writer.review(text, about("chess7 chess8 chess9", severity="blocker"))
+    with pytest.raises(Forbidden, match="take F3 out"):
+        withdraw(writer.document, actor=writer.member, seen=3)
 
 
 def test_the_author_cannot_overrule_a_flag(writer, second):

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class OnlyTheInvited(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         try:
-            user = _admitted(sociallogin, request.session.pop(OPENED_INVITATION, None))
+            user = _admitted(sociallogin, request.session.pop(OPENED_INVITATION, 0))
         except Refused as refusal:
             raise ImmediateHttpResponse(turned_away(request, str(refusal))) from None
         raise ImmediateHttpResponse(enter(request, user, sociallogin.state.get("next", "")))
@@ -36,7 +36,7 @@ class OnlyTheInvited(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
 
 @transaction.atomic
-def _admitted(login: SocialLogin, opened: int | None) -> User:
+def _admitted(login: SocialLogin, opened: int) -> User:
     if login.is_existing and login.user.is_active:
         known: User = login.user
         return known
@@ -46,7 +46,7 @@ def _admitted(login: SocialLogin, opened: int | None) -> User:
     return member.user
 
 
-def _member_for(login: SocialLogin, opened: int | None) -> Member:
+def _member_for(login: SocialLogin, opened: int) -> Member:
     """An address counts if the provider has verified it, or beside its own invitation's link."""
     for address in login.email_addresses:
         email = address.email.lower()
