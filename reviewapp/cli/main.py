@@ -1,5 +1,6 @@
 """The `stet` command. Nothing here loads Django until a command needs it."""
 
+import gc
 import sys
 import traceback
 from typing import NoReturn
@@ -20,6 +21,7 @@ from reviewapp.cli.probe import probe
 from reviewapp.cli.refine import refine
 from reviewapp.cli.report import report
 from reviewapp.cli.review import review
+from reviewapp.cli.rules import rules
 from reviewapp.cli.serve import link, serve, worker
 from reviewapp.cli.tokens import token
 from reviewapp.core.errors import Refused
@@ -51,6 +53,7 @@ for _command in (
 for _command in (debate, challenge, calibrate, probe):
     stet.add_command(_command)
 stet.add_command(refine)
+stet.add_command(rules)
 
 
 def main() -> NoReturn:
@@ -58,7 +61,11 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    # Starting makes many objects and frees few, and Python would search them again and again.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

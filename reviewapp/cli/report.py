@@ -7,7 +7,7 @@ from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.files import write_to
 from reviewapp.core.errors import Refused
 
-FORMATS = ("html", "md", "json", "pdf")
+FORMATS = ("html", "md", "json", "pdf", "docx")
 
 
 @click.command()

@@ -8,6 +8,7 @@ from reviewapp.models.fixes import Fix, FixState, Proposal
 from reviewapp.models.jobs import PassState
 from reviewapp.models.passes import Call, FollowUp, Look, LookKind, Pass, Purpose
 from reviewapp.models.reviewers import Reviewer
+from reviewapp.models.shares import Share
 from reviewapp.models.teams import Member, Preset, Role, Team, User
 from reviewapp.models.tokens import Receipt, Token
 
@@ -41,6 +42,7 @@ __all__ = [
     "Reviewer",
     "Revision",
     "Role",
+    "Share",
     "Sighting",
     "SignOff",
     "Team",

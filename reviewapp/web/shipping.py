@@ -17,7 +17,7 @@ from reviewapp.web import forms, lookup
 from reviewapp.web.downloads import attachment
 from reviewapp.web.frame import document_page
 
-_FORMS = {"pdf": "PDF", "html": "Web page", "md": "Markdown", "json": "JSON"}
+_FORMS = {"pdf": "PDF", "docx": "Word", "html": "Web page", "md": "Markdown", "json": "JSON"}
 _REPORT_POLICY = f"default-src 'none'; style-src {STYLE_HASH}; frame-ancestors 'self'"
 
 

@@ -9,6 +9,7 @@ from reviewapp.services.errands import asking
 from tests.support.writer import about
 
 OPEN_TO_ALL = {
+    "shared-report",
     "health",
     "sign-in",
     "sign-in-link",

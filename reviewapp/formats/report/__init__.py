@@ -21,6 +21,7 @@ CONTENT_TYPES = {
     "md": "text/markdown; charset=utf-8",
     "json": "application/json",
     "pdf": "application/pdf",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
 
 
@@ -38,6 +39,10 @@ def write(report: Data, form: str) -> Written:
             return Written(markdown.write(lay_out(report)).encode())
         case "json":
             return Written(json.dumps(report, indent=2).encode() + b"\n")
+        case "docx":
+            from reviewapp.formats.report import to_word
+
+            return Written(to_word.write(lay_out(report)))
         case "pdf":
             # Typst is a large library, and most runs of Stet never need it.
             from reviewapp.formats.report import pdf

@@ -1,0 +1,30 @@
+"""CSV that a spreadsheet opens as text, whatever the text says."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from reviewapp.core.one_line import one_line
+
+CONTENT_TYPE = "text/csv; charset=utf-8"
+# With their full-width forms, which East Asian spreadsheets also take for the start of a formula.
+_SIGNS = "=+-@\uff1d\uff0b\uff0d\uff20"
+_LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 characters into the next row.
+
+
+def write(rows: Iterable[Sequence[str | int]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
+    # Without the byte order mark, Excel reads the file in the computer's own code page.
+    return out.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: str | int) -> str | int:
+    if isinstance(value, int):
+        return value
+    # Where the list separator is a semicolon, Excel starts a new cell after each one.
+    return ";".join(map(_inert, one_line(value)[:_LONGEST_CELL].split(";")))
+
+
+def _inert(text: str) -> str:
+    return f"'{text}" if text.lstrip(' "').startswith(tuple(_SIGNS)) else text
