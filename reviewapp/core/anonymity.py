@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from reviewapp.core import lazy
+
 WITHHELD = "[name withheld]"
 _FAMILIES = (
     "chatgpt|gpt|openai|claude|anthropic|gemini|gemma|deepmind|llama|mistral|mixtral|deepseek|qwen"
@@ -16,7 +18,7 @@ _VERSION = (
 _PROPER = r"[A-Z][\w.-]{0,30}(?: [A-Z\d][\w.-]{0,30}){0,3}"
 _A_MODEL = r"an? (?:large )?(?:AI|language model|model|assistant)\b"
 # For a model that is in no list: "I am Orca, a language model made by Acme".
-_INTRODUCTION = re.compile(
+_INTRODUCTION = lazy.pattern(
     rf"(?P<lead>\b(?:I am|I['’]m|[Aa]s|This is) ){_PROPER}(?=, {_A_MODEL})"
     rf"|(?P<other>\b[Mm]y name is |\b(?:AI|model|assistant|I was),? "
     rf"(?:made|built|trained|created|developed) by ){_PROPER}"

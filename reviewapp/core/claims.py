@@ -1,11 +1,16 @@
 """What a reviewer or a check says is wrong, and where."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reviewapp.core.vocabulary import Severity
 
 # Start and end in a revision's text, in code points.
 Span = tuple[int, int]
+
+
+def touches(span: Span, others: Iterable[Span]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in others)
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 
 # Stands for each character of code. Being no letter or space, it lets no phrase run across it.
 MASK = "\ufffc"
 
-_FENCE = re.compile(r"[\s>]*+(?:(`{3,}+)[^`]*+$|(~{3,}+))")
-_LITERAL_FOLLOWS = re.compile(
+_FENCE = lazy.pattern(r"[\s>]*+(?:(`{3,}+)[^`]*+$|(~{3,}+))")
+_LITERAL_FOLLOWS = lazy.pattern(
     r"\s*+(?:\.\. (?:code|sourcecode|math|raw)[\w-]*::|(?!\.\. ).*::\s*$)"
 )
-_LOOKS_LIKE_CODE = re.compile(r"[{}=]|\w\(|^\s*+(?:>>>|\$ |#|//)")
-_LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\(?\w{1,4}[.)]|\d[\d.]*+)\s")
-_INLINE = re.compile(r"(?<![`\\])(`{1,3}+)(?!`)(?:[^\n]|\n(?![ \t\r]*\n)){1,500}?(?<!`)\1(?!`)")
+_LOOKS_LIKE_CODE = lazy.pattern(r"[{}=]|\w\(|^\s*+(?:>>>|\$ |#|//)")
+_LIST_ITEM = lazy.pattern(r"\s*+(?:[-*+]|\(?\w{1,4}[.)]|\d[\d.]*+)\s")
+_INLINE = lazy.pattern(r"(?<![`\\])(`{1,3}+)(?!`)(?:[^\n]|\n(?![ \t\r]*\n)){1,500}?(?<!`)\1(?!`)")
 
 
 def without_code(text: str) -> str:

@@ -1,10 +1,10 @@
 """Text reduced to its wording, so that two spellings of the same words compare equal."""
 
-import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.markup import HIDDEN, Line, unmarked
 
@@ -18,7 +18,7 @@ _ACCENTS = "".join(
     mark for mark in map(chr, range(0x300, 0x3100)) if unicodedata.category(mark)[0] == "M"
 )
 _LETTER = rf"[^\W\d_²³¹¼-¾\u2070-\u209f\u2150-\u215f{UNSPACED}]"
-_TOKEN = re.compile(
+_TOKEN = lazy.pattern(
     rf"({_LETTER}++(?:[{_ACCENTS}]++{_LETTER}*+|{HIDDEN}++{_LETTER}++"
     rf"|(?<=[nN])['’ʼ][tT]\b)*+"
     rf"|(?:(?<![\w.)%{HIDDEN}–-])[-−–]|(?<![\w.)\]\"”{HIDDEN}])\.)?\d++(?:[.,．]\d++)*+"
@@ -30,7 +30,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–—―−", "-")
     | {HIDDEN: ""}
 )
-_DASHES = re.compile(r"-{2,3}")
+_DASHES = lazy.pattern(r"-{2,3}")
 
 
 def _plain(text: str) -> str:

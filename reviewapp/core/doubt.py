@@ -4,9 +4,9 @@ Doubt has endless wordings, so it is not looked for. What is looked for is subst
 the document that the finding did not have already. Without that, a challenge is bare.
 """
 
-import re
 from dataclasses import dataclass
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Claim
 from reviewapp.core.comparable import UNSPACED
 from reviewapp.core.grounding import Locator
@@ -24,15 +24,15 @@ _TALK = terms(
     "sicher wirklich glaube falsch fehler stimmt bitte nochmal prüfen sûr vraiment pense faux "
     "erreur tort vérifier seguro realmente creo equivocado revisa sicuro sbagliato certeza errado"
 )
-_BECAUSE = re.compile(
+_BECAUSE = lazy.pattern(
     r"(?i)\b(?:because|since|therefore|so|whereas|weil|denn|daher|parce|car|donc|porque|perché"
     r"|omdat|потому)\b|因为|ので"
 )
 # The writer's own voice in the box for a source.
-_SPEAKING = re.compile(r"(?i)\b(?:I|me|ich|je|yo|you['’]re|you are)\b")
-_QUESTION = re.compile(r"[?？؟][\W_]{0,6}\Z")
-_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SPEAKING = lazy.pattern(r"(?i)\b(?:I|me|ich|je|yo|you['’]re|you are)\b")
+_QUESTION = lazy.pattern(r"[?？؟][\W_]{0,6}\Z")
+_ADDRESS = lazy.pattern(r"(?:https?://|www\.)\S+")
+_UNSPACED = lazy.pattern(f"[{UNSPACED}]")
 # Letters. A shorter word may be a function word of a language that Stet has no list for.
 _TELLING_WORD = 5
 # Terms that one sentence of the document must share with an argument. One is chance; more would

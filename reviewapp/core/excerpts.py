@@ -1,11 +1,11 @@
 """The sentences of a long text that a reader of only some of it needs."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.numbering import KIND_WORD, NUMBER
 from reviewapp.core.outline import Outline
@@ -22,23 +22,23 @@ _OPENING = 3
 # Characters. Text with no full stops is taken in pieces, or none of it would fit anywhere.
 _LONGEST_SENTENCE = 1200
 
-_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
+_FIGURE = lazy.pattern(r"\d+(?:[.,:]\d+)*")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]{{2}}|[^\W\d_{_UNSPACED}]{{3,}}")
-_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
-_REFERENCE = re.compile(rf"(?<!\w){KIND_WORD}\s?(?P<target>{NUMBER})")
-_DEFINITION = re.compile(
+_WORD = lazy.pattern(rf"[{_UNSPACED}]{{2}}|[^\W\d_{_UNSPACED}]{{3,}}")
+_NAME = lazy.pattern(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
+_REFERENCE = lazy.pattern(rf"(?<!\w){KIND_WORD}\s?(?P<target>{NUMBER})")
+_DEFINITION = lazy.pattern(
     r"[“\"„«*]\s?(?P<quoted>[^\W\d_][\w -]{1,40}?)\s?[”\"“»*]{1,2}\s?"
     r"(?:\)|:|means|shall mean|refers to|is |are |bedeutet|bezeichnet|désigne|significa)"
     r"|\((?P<short>[A-Z]{2,8})s?\)"
     r"|\b(?P<bare>[A-Z]\w{1,30}) (?:means|shall mean|is defined as|stands for)\b"
 )
-_DATE_OR_AMOUNT = re.compile(
+_DATE_OR_AMOUNT = lazy.pattern(
     r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|June|July"
     r"|August|September|October|November|December|two|three|four|five|six|seven|eight|nine|ten"
     r"|twelve|\w{3,5}teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million)\b"
 )
-_LABEL = re.compile(r"[\s#>*-]*(?:\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)])\s")
+_LABEL = lazy.pattern(r"[\s#>*-]*(?:\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)])\s")
 
 
 def _words(text: str) -> set[str]:

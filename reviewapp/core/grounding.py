@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice, pairwise, product, starmap
 from typing import NamedTuple
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Passage, Span
 from reviewapp.core.comparable import Wording
 from reviewapp.core.quote_choice import Chooser
@@ -20,9 +21,9 @@ _LONGEST_ELISION = 120
 # Pieces of at least this many words are evidence by themselves, however far apart they are.
 _STANDS_ALONE = 3
 
-_ELISION = re.compile(r"[\[(] ?(?:\.{3,4}|…|\. \. \.) ?[\])]|\.{3,}|…+|\. \. \.(?: \.)?")
-_ITEM_NUMBER = re.compile(r"\A\s*\d{1,3}[.)]\s+(?=\D)")
-_ADDRESS = re.compile(r"(?=\S*[/#.:])\S+")
+_ELISION = lazy.pattern(r"[\[(] ?(?:\.{3,4}|…|\. \. \.) ?[\])]|\.{3,}|…+|\. \. \.(?: \.)?")
+_ITEM_NUMBER = lazy.pattern(r"\A\s*\d{1,3}[.)]\s+(?=\D)")
+_ADDRESS = lazy.pattern(r"(?=\S*[/#.:])\S+")
 
 
 class _Piece(NamedTuple):

@@ -1,9 +1,9 @@
 """Two signs that revising has stopped helping: the text swells, or its edits undo each other."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reviewapp.core import lazy
 from reviewapp.core.comparable import UNSPACED
 from reviewapp.core.sentences import sentences
 from reviewapp.core.wording import counted, shortened
@@ -17,7 +17,7 @@ _SHORTEST_SENTENCE = 3
 _QUOTED = 80
 
 # Scripts without spaces have about two characters to a word.
-_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W_{UNSPACED}][^\s{UNSPACED}]*")
+_WORD = lazy.pattern(rf"[{UNSPACED}]{{1,2}}|[^\W_{UNSPACED}][^\s{UNSPACED}]*")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
+from reviewapp.core import lazy
+
 
 class Rung(StrEnum):
     """The most independent comes first. The values are public."""
@@ -65,7 +67,7 @@ class Maker:
 # A lab, and a pattern for its models' names in lower-case words. A group that matches names the
 # family. A name missing here costs only an "unknown"; a loose pattern would cost a false rung.
 _MODELS = tuple(
-    (lab, re.compile(rf"\b(?:{pattern})\b"))
+    (lab, lazy.pattern(rf"\b(?:{pattern})\b"))
     for lab, pattern in (
         ("OpenAI", r"(gpt oss)|(?:chat ?)?(gpt [3-9])(?! all)|chat ?gpt|^(o) [134]"),
         ("Anthropic", r"claude(?: \d+){0,2} (opus|sonnet|haiku)|(opus|sonnet|haiku) \d|claude v?"

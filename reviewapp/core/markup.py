@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal
 
+from reviewapp.core import lazy
+
 # Stands where a mark was. Unlike a space it does not part a word, as in "**S**tet".
 HIDDEN = "\u200b"
 
 LineKind = Literal["blank", "heading", "row", "item", "text"]
 
-_LINE = re.compile(r"[^\r\n\f\u2029]*(?:\r\n|[\r\n\f\u2029]|\Z)")
-_OPENING = re.compile(
+_LINE = lazy.pattern(r"[^\r\n\f\u2029]*(?:\r\n|[\r\n\f\u2029]|\Z)")
+_OPENING = lazy.pattern(
     r"[ \t]*(?:>(?![=\d]| \d)[ \t]*)*"
     r"(?:(?P<rule>(?:[-=*_|:+][-=*_|:+ \t]{2,}+|(?:```|~~~)[\w+#-]*+[ \t]*+)$)"
     r"|(?P<heading>\#{1,6}[ \t]+)"
@@ -21,21 +23,21 @@ _OPENING = re.compile(
     r"|(?=(?P<number>[*_]{0,2}(?:\d{1,3}(?:\.\d{1,3})*\\?[.)]|\d{1,3}(?:\.\d{1,3})+"
     r"|\(?[a-z]\)|\((?:[ivx]{1,5}|\d{1,3})\)|\[\^[^\]\s]{1,20}\]:)[*_]{0,2}[ \t])))?"
 )
-_LINK = re.compile(
+_LINK = lazy.pattern(
     r"(!?\[)(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,1000}+"
     r"(\]\((?P<target>(?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+)(?:\s+\"[^\"]{0,200}+\")?\))"
 )
-_SPACING = re.compile(r"\||<br ?/?>|&nbsp;|[•◦▪‣●]")
-_INLINE = re.compile(
+_SPACING = lazy.pattern(r"\||<br ?/?>|&nbsp;|[•◦▪‣●]")
+_INLINE = lazy.pattern(
     r"(?=[*`\\~_<&\u00ad\u200c-\u200f\u2060\ufeff\ufe0f])"
     r"(?:[*`\u00ad\u200c-\u200f\u2060\ufeff\ufe0f]+|\\(?![^\W_])|~~"
     r"|(?<![^\W_])(?<![^\W_]\\)_+|(?<!_)_++(?![^\W_])"
     r"|</?(?:b|i|u|em|strong|sup|sub|mark|code)>)"
 )
-_AUTOLINK = re.compile(r"<((?:https?://|mailto:)[^\s<>]{1,2000}+)>")
+_AUTOLINK = lazy.pattern(r"<((?:https?://|mailto:)[^\s<>]{1,2000}+)>")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'"}
-_REFERS = re.compile(r"(?:\b(?:Section|Clause|Article|Schedule|Figure|Table)|§)\Z")
-_CLOSED = re.compile(r"[.:;!?。：；！？][\"'”’)*_]*\s*\Z")
+_REFERS = lazy.pattern(r"(?:\b(?:Section|Clause|Article|Schedule|Figure|Table)|§)\Z")
+_CLOSED = lazy.pattern(r"[.:;!?。：；！？][\"'”’)*_]*\s*\Z")
 
 
 @dataclass(slots=True)

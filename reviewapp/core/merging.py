@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from reviewapp.core.claims import Span
+from reviewapp.core.claims import Span, touches
 from reviewapp.core.drift import Kept
 from reviewapp.core.lineage.likeness import DOUBT, SAME, Place, likeness, wording_likeness
 
@@ -39,10 +39,6 @@ def merged(replies: Iterable[Sequence[Kept]]) -> tuple[Kept, ...]:
 
 def spans_of(kept: Kept) -> list[Span]:
     return [passage.span for passage in kept.passages if passage.span]
-
-
-def touches(span: Span, others: Iterable[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
 
 
 def _places(kept: Kept) -> Sequence[int | str]:

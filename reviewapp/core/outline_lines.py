@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from reviewapp.core import lazy
 from reviewapp.core.code_spans import MASK
 from reviewapp.core.numbering import CAPTIONED, KIND_WORD, NUMBER, kind_of, steps
 
@@ -13,16 +14,16 @@ _TITLE_WORDS = 10
 # Numbers and titles come at the start of a line, so only this much of it is read.
 _LINE_START = 300
 
-_ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
-_RULE = re.compile(r"""([-=~^"'+*#`])\1{2,}\s*$""")
-_FRONT_MATTER = re.compile(r"---\r?\n(?=[\w-]+:)(?:.*\n){1,100}?---\r?\n")
-_NUMBERED = re.compile(
+_ATX = lazy.pattern(r" {0,3}(#{1,6})[ \t]+(.*)")
+_RULE = lazy.pattern(r"""([-=~^"'+*#`])\1{2,}\s*$""")
+_FRONT_MATTER = lazy.pattern(r"---\r?\n(?=[\w-]+:)(?:.*\n){1,100}?---\r?\n")
+_NUMBERED = lazy.pattern(
     rf"(?:(?P<word>{KIND_WORD})\s*)?(?P<number>{NUMBER})(?P<mark>[.):]?)(?:\s+[-–—:]?\s*|$)"
     r"|(?P<letter>\((?:[a-z]|[ivx]{2,4}|\d{1,2})\)|(?:[a-z]|[ivx]{2,4})[.)])\s+"
 )
-_BOLD = re.compile(r"(\*\*|__)(.+?)\1")
-_DECORATION = re.compile(r"\*+|__|\\(?=\W)|`|\{#[^{}]*\}|</?a\b[^<>]*>|\]\([^()]*\)|\[")
-_CONTENTS_ENTRY = re.compile(r"(?:\.{4}|\t)\s*\d+\s*$")
+_BOLD = lazy.pattern(r"(\*\*|__)(.+?)\1")
+_DECORATION = lazy.pattern(r"\*+|__|\\(?=\W)|`|\{#[^{}]*\}|</?a\b[^<>]*>|\]\([^()]*\)|\[")
+_CONTENTS_ENTRY = lazy.pattern(r"(?:\.{4}|\t)\s*\d+\s*$")
 
 
 class Form(IntEnum):

@@ -4,7 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-_NOTE = re.compile(r"(\[\^[0-9]+\]): ")
+from reviewapp.core import lazy
+
+_NOTE = lazy.pattern(r"(\[\^[0-9]+\]): ")
 
 
 def page_at(text: str, page_starts: Sequence[int], offset: int) -> int:

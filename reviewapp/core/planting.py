@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.references import references
 from reviewapp.core.claims import Span
 from reviewapp.core.code_spans import MASK
@@ -25,19 +26,19 @@ _FARTHEST = 6
 
 _UNIT = r"(?:%|(?:per ?cent|days?|weeks?|months?|years?|hours?|minutes?|people|euros?|dollars?)\b)"
 _DIGITS = r"(?<![\w.,:/#-])[1-9]\d{0,5}(?![\w:/-]|[.,]\d)"
-_FIGURE = re.compile(_DIGITS)
-_AMOUNT = re.compile(rf"(?<=[£$€]){_DIGITS}|{_DIGITS}(?= ?{_UNIT})")
+_FIGURE = lazy.pattern(_DIGITS)
+_AMOUNT = lazy.pattern(rf"(?<=[£$€]){_DIGITS}|{_DIGITS}(?= ?{_UNIT})")
 # These take their subject from the sentence before, so elsewhere they would say something else.
-_LEANING = re.compile(
+_LEANING = lazy.pattern(
     r"(?:It|Its|They|Their|This|That|These|Those|He|She|Then|But|And|So|Otherwise|After that"
     r"|In that|In this|Such|However)\b"
 )
-_NOT = re.compile(
+_NOT = lazy.pattern(
     r"(?<=\bcan)not\b|(?:(?<=\bis)|(?<=\bare)|(?<=\bmust)|(?<=\bmay)|(?<=\bwill)|(?<=\bshall)"
     r"|(?<=\bshould)|(?<=\bdo)|(?<=\bdoes)) not\b(?! only)| nicht\b(?! nur)"
 )
-_VERB = re.compile(r"\b(?:must|shall|will|should|is|are)\b(?= [a-z])")
-_NEGATIVE = re.compile(r"(?i)\b(?:not|no|never|cannot|if|unless|when|while)\b|n['’]t")
+_VERB = lazy.pattern(r"\b(?:must|shall|will|should|is|are)\b(?= [a-z])")
+_NEGATIVE = lazy.pattern(r"(?i)\b(?:not|no|never|cannot|if|unless|when|while)\b|n['’]t")
 _PAIRS = (
     ("before", "after"),
     ("always", "never"),
@@ -59,7 +60,7 @@ _PAIRS = (
     ("siempre", "nunca"),
 )
 _OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
-_OPPOSITE = re.compile(rf"\b(?:{'|'.join(_OPPOSITES)})\b")
+_OPPOSITE = lazy.pattern(rf"\b(?:{'|'.join(_OPPOSITES)})\b")
 
 
 class Fault(StrEnum):

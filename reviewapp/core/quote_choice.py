@@ -6,20 +6,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.comparable import Wording
 from reviewapp.core.markup import lines
 from reviewapp.core.quote_search import words_of
 from reviewapp.core.sentences import blocks
 
-_NUMBER = re.compile(r"[*_]*(?:[^\W\d]{3,12} |§ ?|第)?(\d{1,3}(?:\.\d{1,3})*)(?!\d)")
-_NAMED_NUMBER = re.compile(
+_NUMBER = lazy.pattern(r"[*_]*(?:[^\W\d]{3,12} |§ ?|第)?(\d{1,3}(?:\.\d{1,3})*)(?!\d)")
+_NAMED_NUMBER = lazy.pattern(
     r"(?:\b(?:sections?|clauses?|articles?|art\.|chapters?|parts?|paragraphs?|items?|steps?"
     r"|abschnitte?n?|kapitel|artikel|ziffer|punkt|secci[oó]n|cl[aá]usula|chapitre)|§|第)"
     r"\s?(\d[\d.]{0,12}(?:(?:, ?| and | und | et | y | or | & )\d[\d.]{0,12}){0,8})",
     re.IGNORECASE,
 )
-_SEVERAL = re.compile(
+_SEVERAL = lazy.pattern(
     r"\b(?:both|twice|repeat\w*|duplicat\w*|throughout|everywhere|(?:two|three|several) "
     r"(?:places|times)|beiden?|zweimal|doppelt\w*|deux fois|dos veces)\b",
     re.IGNORECASE,

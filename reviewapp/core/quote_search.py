@@ -1,12 +1,12 @@
 """Searching a text for runs of words, whatever their case, spacing and marks."""
 
-import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import compress, pairwise
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.comparable import Wording
 from reviewapp.core.sentences import sentences
@@ -15,8 +15,8 @@ from reviewapp.core.sentences import sentences
 _DECORATION = frozenset("'\"-#>+_[]^「」『』")
 _PUNCTUATION = frozenset([*".,;:!?()。、¿¡", "..."])
 _NOT_WORDS = _DECORATION | _PUNCTUATION
-_DIGIT_GROUP = re.compile(r"\d[ \u00a0\u202f\u2009'’]\d{3}(?!\d)|\d[:/]\d")
-_NEGATION = re.compile(
+_DIGIT_GROUP = lazy.pattern(r"\d[ \u00a0\u202f\u2009'’]\d{3}(?!\d)|\d[:/]\d")
+_NEGATION = lazy.pattern(
     r"not|no|never|neither|nor|none|nothing|nobody|cannot|without|\w+n't"
     r"|nicht|nichts|nie|niemals|kein(?:e[mnrs]?)?|ohne|weder|ne|pas|jamais|aucune?|sans|non"
     r"|nunca|ningun[ao]?|ningún|sin|não|niet|geen|nooit|inte|ikke|не|нет|ни|[不没沒未無无非勿]"

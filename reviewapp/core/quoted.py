@@ -1,13 +1,13 @@
 """Words that someone puts in quotation marks, and whether a text really has them."""
 
-import re
 from collections.abc import Iterator
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.grounding import Locator
 from reviewapp.core.lineage.terms import words
 
-_QUOTED = re.compile(r"[\"“„«「]([^\"“”„«»「」]{1,600})[\"”“»」]")
+_QUOTED = lazy.pattern(r"[\"“„«「]([^\"“”„«»「」]{1,600})[\"”“»」]")
 # Fewer words in quotation marks are a term or a scare quote, and not offered as evidence.
 _FEWEST_WORDS = 3
 

@@ -3,24 +3,28 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz, process, utils
 
+from reviewapp.core import lazy
 from reviewapp.core.grounding import Locator
-from reviewapp.core.replies import RequirementAnswer
+
+if TYPE_CHECKING:
+    from reviewapp.core.replies import RequirementAnswer
 from reviewapp.core.sentences import sentences
 
 # Out of 100. Lower gives an answer to the wrong requirement; higher lists one twice.
 _SAME_WORDING = 80
-_MARKER = re.compile(r"\A\s*(?:[-*+•]|\d{1,3}[.)])\s+")
-_NUMBERED = re.compile(r"\W{0,3}R(\d{1,4})\b|(\d{1,4})\W?\Z")
-_BACKGROUND = re.compile(
+_MARKER = lazy.pattern(r"\A\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_NUMBERED = lazy.pattern(r"\W{0,3}R(\d{1,4})\b|(\d{1,4})\W?\Z")
+_BACKGROUND = lazy.pattern(
     r"\W{0,3}(?:(?:audience|readers?|purpose|context|background|zielgruppe|zweck|public|objectif"
     r"|público|propósito)\W{0,3}:|(?:for|an?|this is|written for|the (?:audience|readers)|für"
     r"|pour|para)\s)",
     re.IGNORECASE,
 )
-_DEMAND = re.compile(
+_DEMAND = lazy.pattern(
     r"\b(?:must|should|shall|needs?|ha(?:s|ve) to|never|always|muss|müssen|soll\w{0,3}|doi\w{1,4}"
     r"|deben?)\b",
     re.IGNORECASE,
@@ -53,7 +57,7 @@ def _asked(brief: str) -> Iterator[str]:
                 yield from [said] if _MARKER.match(line) or not only_tells else []
 
 
-def checklist(brief: str, answers: Sequence[RequirementAnswer], text: str) -> list[Checked]:
+def checklist(brief: str, answers: Sequence["RequirementAnswer"], text: str) -> list[Checked]:
     """One row for each requirement, then any other that the reviewer read into the brief."""
     asked, locator = requirements(brief), Locator(text)
     rows = {each: Checked(each) for each in asked}
@@ -86,7 +90,7 @@ def _meant(said: str, asked: list[str]) -> str:
     return closest[0] if closest else said
 
 
-def _checked(name: str, answer: RequirementAnswer, locator: Locator) -> Checked:
+def _checked(name: str, answer: "RequirementAnswer", locator: Locator) -> Checked:
     if not answer.met:
         return Checked(name, answer.met)
     quotes = [answer.quote] if answer.quote else []

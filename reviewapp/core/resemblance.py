@@ -1,10 +1,10 @@
 """Whether two texts are versions of one document, from a small sketch of each."""
 
 import heapq
-import re
 from collections.abc import Sequence
 from zlib import crc32
 
+from reviewapp.core import lazy
 from reviewapp.core.comparable import comparable
 
 # The smallest hashes of a text's runs of words. More would sharpen the estimate, now good to
@@ -12,7 +12,7 @@ from reviewapp.core.comparable import comparable
 _SKETCH = 128
 _RUN = 3
 # Scripts without spaces count by the character.
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|\w+")
+_WORD = lazy.pattern(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|\w+")
 # A heavy rewrite keeps more of its runs than this; two texts on one subject share fewer.
 _UNRELATED = 0.04
 # Documents made from one template can share this much too, so it is only ever offered.

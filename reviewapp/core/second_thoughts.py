@@ -1,19 +1,20 @@
 """What a reviewer's second word may change about its reply: never enough to hide a fault."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reviewapp.core import lazy
+from reviewapp.core.claims import touches
 from reviewapp.core.drift import Judgement, Kept, Raised
 from reviewapp.core.grounding import Locator
 from reviewapp.core.lineage.likeness import wording_likeness
-from reviewapp.core.merging import spans_of, touches
+from reviewapp.core.merging import spans_of
 from reviewapp.core.vocabulary import Flag, ReplyKind, Severity
 from reviewapp.core.wording import shortened
 
 # A repair is told to keep each finding's words, so one that is less alike is another finding.
 _SAME_FINDING = 0.7
-_QUOTED = re.compile(r'"([^"\n]{0,300})"|“([^“”\n]{1,300})”')
+_QUOTED = lazy.pattern(r'"([^"\n]{0,300})"|“([^“”\n]{1,300})”')
 _OWN_ACCOUNT = {
     ReplyKind.PRAISE: (Flag.PRAISE, "praise"),
     ReplyKind.PROSE: (Flag.PROSE, "commentary, not a review"),

@@ -3,25 +3,26 @@
 import re
 from collections.abc import Iterator
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.markup import Line, lines
 
 _CLOSERS = r"[\"'”’“»«)\]*_`」』）]*+"
-_STOP = re.compile(
+_STOP = lazy.pattern(
     rf"(?=[.!?…؟।։።。！？])(?:(?<![.!?…؟।։።])(?P<stop>[.!?…؟।։።]++){_CLOSERS}"
     rf"(?:\[\^?\w{{1,8}}\])?(?=\s|(?<=[a-z]{{3}}\.)[A-Z][a-z]+[ ,])"
     r"|[。！？]++[”’」』）*_]*+)\s*+"
 )
-_WORD_BEFORE = re.compile(r"(?<![\w.'’])[\w.]+\Z")
-_NEXT = re.compile(r"[\"'“‘„«(\[*_`]{0,6}(.?)")
-_INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
-_LABEL = re.compile(r"[\s>*_#-]*(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVXivx]{1,5})\\?")
+_WORD_BEFORE = lazy.pattern(r"(?<![\w.'’])[\w.]+\Z")
+_NEXT = lazy.pattern(r"[\"'“‘„«(\[*_`]{0,6}(.?)")
+_INITIALS = lazy.pattern(r"(?:[^\W\d_]\.)*[^\W\d_]")
+_LABEL = lazy.pattern(r"[\s>*_#-]*(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVXivx]{1,5})\\?")
 # In German a day of the month ends in a full stop.
-MONTH = re.compile(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|\w{3,6}(?:em|o)ber)\b")
+MONTH = lazy.pattern(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|\w{3,6}(?:em|o)ber)\b")
 
 # Only those that seldom end a sentence: "etc." and "Inc." often do.
-_TITLES = re.compile(r"Mrs?|Ms|Mme|Dr|Prof|St|Sra?|Hr|Fr|vs|cf|viz|bzw|vgl|ggf|inkl|sog|ca")
-_BEFORE_A_NUMBER = re.compile(
+_TITLES = lazy.pattern(r"Mrs?|Ms|Mme|Dr|Prof|St|Sra?|Hr|Fr|vs|cf|viz|bzw|vgl|ggf|inkl|sog|ca")
+_BEFORE_A_NUMBER = lazy.pattern(
     r"nos?|nr|art|abs|sec|fig|tab|vol|ch|pp|para|approx|tel|eq|al|ref|rev|max|min"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec",
     re.IGNORECASE,

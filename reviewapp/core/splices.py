@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from reviewapp.core.alignment import Op, word_diff
-from reviewapp.core.claims import Span
+from reviewapp.core.claims import Span, touches
 from reviewapp.core.comparable import UNSPACED
 from reviewapp.core.errors import Refused
 from reviewapp.core.grounding import MOST_FOUND
-from reviewapp.core.merging import touches
 from reviewapp.core.wording import shortened
 
 # What a chat window or a wrapped line changes in words that were copied faithfully.

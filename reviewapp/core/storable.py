@@ -1,7 +1,7 @@
-import re
+from reviewapp.core import lazy
 
 # PostgreSQL refuses NUL, and UTF-8 has no form for half of a surrogate pair.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSTORABLE = lazy.pattern("[\x00\ud800-\udfff]")
 
 
 def storable(text: str) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 from reviewapp.core.storable import storable
 from reviewapp.llm.failures import Cause, Failure
 from reviewapp.llm.library import declare_free, load_litellm
-from reviewapp.llm.retries import retrying
 from reviewapp.llm.routing import OLLAMA, Route, require_key, route_to
 from reviewapp.llm.tokens import ESTIMATE_MARGIN, estimate_tokens, fewest_tokens
 from reviewapp.llm.values import Completion, Endpoint, ModelFailed, Prompt, TooLong
@@ -128,6 +127,8 @@ def _sizes(endpoint: Endpoint, route: Route, prompt: Prompt, max_tokens: int) ->
 def _ask(
     route: Route, prompt: Prompt, request: dict[str, Any], waiting: Callable[[str], None] | None
 ) -> Completion:
+    from reviewapp.llm.retries import retrying  # Like litellm, loaded only for a real call.
+
     if prompt.schema:
         schema = {"name": "reply", "strict": True, "schema": prompt.schema}
         shaped = request | {"response_format": {"type": "json_schema", "json_schema": schema}}

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from reviewapp.core.claims import CheckResult, Span
+from reviewapp.core.claims import CheckResult, Span, touches
 from reviewapp.core.coverage import Terms
 from reviewapp.core.excerpts import Excerpts
-from reviewapp.core.merging import touches
 from reviewapp.core.parts import Divider
 from reviewapp.core.wording import shortened
 from reviewapp.llm import prompting

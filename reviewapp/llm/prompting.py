@@ -12,7 +12,6 @@ from reviewapp.core.coverage import Terms
 from reviewapp.core.lineage.questions import Change, IsItFixed, IsItTheSame, Question
 from reviewapp.core.requirements import requirements
 from reviewapp.core.vocabulary import Severity
-from reviewapp.llm import schemas
 from reviewapp.llm.composing import claim_lines, fence, fenced_edits, fenced_passages, fill, join
 from reviewapp.llm.values import Prompt
 
@@ -63,7 +62,7 @@ def fixes_only(
 
 
 def reply_kind(reply: str) -> Prompt:
-    return Prompt(fill("reply_kind"), fence("reply", reply), schemas.Kind.model_json_schema())
+    return Prompt(fill("reply_kind"), fence("reply", reply), _schema("Kind"))
 
 
 def repair_request(*, unreadable: bool, misquotes: Sequence[str]) -> str:
@@ -88,7 +87,7 @@ def is_it_elsewhere(claims: Mapping[str, Claim], excerpts: str) -> Prompt:
     )
     close = fill("follow_up_close", keys=", ".join(claims))
     user = join(fence("excerpts", excerpts), *questions, close)
-    return Prompt(fill("follow_up"), user, schemas.Answers.model_json_schema())
+    return Prompt(fill("follow_up"), user, _schema("Answers"))
 
 
 def follow_up(questions: Sequence[Question]) -> Prompt:
@@ -107,7 +106,7 @@ def follow_up(questions: Sequence[Question]) -> Prompt:
             *(_question(question, numbers) for question in questions),
             fill("follow_up_close", keys=", ".join(question.key for question in questions)),
         ),
-        schema=schemas.Answers.model_json_schema(),
+        schema=_schema("Answers"),
     )
 
 
@@ -133,12 +132,15 @@ def _look(terms: Terms, *sections: str, answers_brief: bool = False) -> Prompt:
         *sections,
         fill("requirements", requirements=fence("requirements", numbered)) if asked else "",
     )
-    return Prompt(_look_instructions(), user, _look_schema(with_brief=bool(asked)))
+    return Prompt(_look_instructions(), user, _schema("LookWithBrief" if asked else "Look"))
 
 
 @cache
-def _look_schema(*, with_brief: bool) -> dict[str, Any]:
-    return (schemas.LookWithBrief if with_brief else schemas.Look).model_json_schema()
+def _schema(name: str) -> dict[str, Any]:
+    from reviewapp.llm import schemas  # pydantic is slow to load, and the checks need no prompt.
+
+    found: dict[str, Any] = getattr(schemas, name).model_json_schema()
+    return found
 
 
 def _outline(outline: str | None) -> str:

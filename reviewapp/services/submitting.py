@@ -8,7 +8,7 @@ from django.db import transaction
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.errors import Refused
 from reviewapp.models import Document, Member, Pass
-from reviewapp.services import documents, passes, paste, uploading
+from reviewapp.services import documents, passes, uploading
 from reviewapp.services.changing import typed
 from reviewapp.services.revisions import Incoming
 
@@ -43,6 +43,8 @@ def submit(
         request = replace(request, reviewers=[passes.PASTE] * len(replies), kind=PassKind.FULL)
     started = passes.start(document, request, actor=actor)
     for each in replies:
+        from reviewapp.services import paste  # The drift guard is slow to load.
+
         started = paste.take_reply(started, each.reply, actor=actor, assistant=each.assistant)
     return started
 

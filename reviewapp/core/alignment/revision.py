@@ -1,11 +1,11 @@
 """One revision cut into the units that are aligned: sentences, or pieces of very long ones."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.comparable import Wording
 from reviewapp.core.markup import Line, lines, link_targets
@@ -17,7 +17,7 @@ LONGEST_UNIT = 160
 _SHORTEST_PIECE = 16
 
 # "2.5 GB" and "30. Juni" open a paragraph too, and a change to them must not pass for renumbering.
-_LABEL = re.compile(
+_LABEL = lazy.pattern(
     rf"[*_]{{0,2}}(?:\d{{1,3}}(?:\.\d{{1,3}})*\\?[.)](?!\s+{MONTH.pattern})"
     r"|\d{1,3}(?:\.\d{1,3})+(?=[*_]{0,2}\s+[*_\"“]*(?![MB]illi)[A-ZÀ-Ý][a-zß-ÿ ])"
     r"|\(?[a-z]\)|\((?:[ivx]{1,5}|\d{1,3})\))(?=[*_]{0,2}\s)"

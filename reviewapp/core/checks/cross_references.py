@@ -5,13 +5,14 @@ import unicodedata
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.references import Reference, references
 from reviewapp.core.checks.subjects import Subjects
 from reviewapp.core.checks.targets import Targets, name_key
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.outline import Outline, Part
 
-_NAME_AFTER = re.compile(
+_NAME_AFTER = lazy.pattern(
     r"(?:,? (?:above|below|oben|unten|ci-dessus|ci-dessous|anterior))?"
     r"(?: ?\([\"“„«*_ ]*+(?P<bracketed>[^()\n]{2,100})\)"
     r"|(?:[,:]| [-–—]|\.(?=[^][.\n]{2,100}\]\()|(?= [\"“„«])) [\"“„«*_]*+"
@@ -20,12 +21,12 @@ _NAME_AFTER = re.compile(
 # A title used more often than this, such as "Definitions" in each annex, identifies nothing.
 _MOST_NAMESAKES = 10
 
-_FOOTNOTE = re.compile(r"\[\^([^][\s]{1,40})\]|\[(\d{1,3}|#[\w-]{1,40})\]_")
-_FOOTNOTE_TEXT = re.compile(r"^[ >]*+(?:\[\^([^][\s]{1,40})\]:|\.\. \[([^][\s]{1,41})\])", re.M)
-_LINK = re.compile(r"\[[^][\n]{0,200}\]\(#([^()\s]{1,200})\)")
-_ANCHOR = re.compile(r"""\{:? ?#([^{}\s]{1,200})|\b(?:id|name)=["']?([^"'\s<>]{1,200})""")
+_FOOTNOTE = lazy.pattern(r"\[\^([^][\s]{1,40})\]|\[(\d{1,3}|#[\w-]{1,40})\]_")
+_FOOTNOTE_TEXT = lazy.pattern(r"^[ >]*+(?:\[\^([^][\s]{1,40})\]:|\.\. \[([^][\s]{1,41})\])", re.M)
+_LINK = lazy.pattern(r"\[[^][\n]{0,200}\]\(#([^()\s]{1,200})\)")
+_ANCHOR = lazy.pattern(r"""\{:? ?#([^{}\s]{1,200})|\b(?:id|name)=["']?([^"'\s<>]{1,200})""")
 # Browsers and word processors make these targets themselves, and the text does not show them.
-_BUILT_IN = re.compile(r"(?i)top$|_|fn|footnote|cite|page=|h\.|heading=|bookmark|[!/]")
+_BUILT_IN = lazy.pattern(r"(?i)top$|_|fn|footnote|cite|page=|h\.|heading=|bookmark|[!/]")
 
 
 def cross_references(outline: Outline) -> Iterator[Fault]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.outline import Outline
 from reviewapp.core.outline_lines import Form
 
-_DOUBLED = re.compile(
+_DOUBLED = lazy.pattern(
     r"(?<![\w'’/.@#\\-])([^\W\d_]{1,40}+)(?:[ \u00a0]{1,2}|[ \t]*+\r?\n[ \t]*+)"
     r"(?=(\1)(?![\w/@-]|['’.]\w))",
     re.IGNORECASE,
@@ -23,13 +24,13 @@ _RIGHT_WHEN_DOUBLED = {
 }
 _ALLOWED = {word for words in _RIGHT_WHEN_DOUBLED.values() for word in words.split()}
 # The first of these ends a phrase, and the second starts the next: "sign in in the morning".
-_ENDS_A_PHRASE = re.compile(
+_ENDS_A_PHRASE = lazy.pattern(
     r"\b(?:(?:log|sign|check|opt|fill|hand|plug|turn|switch|mov|go|carr|com|tak|built)\w* "
     r"(?:it |them )?(?:in|on)|wh\w+ (?:\w+ ){1,3}(?:is|was)|(?:referred|entitled|agreed) to"
     r"|(?:thank|tell|told|give|show|assure|remind) you|(?:call|make|made|found|saw|use) it)$",
     re.IGNORECASE,
 )
-_STARTS_A_SENTENCE = re.compile(r"(?:\A|[\n.!?:|>#*\"“(-])\s*$")
+_STARTS_A_SENTENCE = lazy.pattern(r"(?:\A|[\n.!?:|>#*\"“(-])\s*$")
 _NEARBY = 40
 
 

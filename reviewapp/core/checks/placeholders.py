@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.comparable import comparable
 from reviewapp.core.outline import Outline
@@ -23,37 +24,37 @@ _BLANK = (
     r"|nom|montant|lien|nombre|fecha|importe|dirección|enlace)|company|client|customer|[•●?_]+"
     r"|(?:name|nom|nombre|datum|fecha|adresse|dirección|montant|importe) (?:d[eu][rsl]?\b|d['’]).+"
 )
-_BRACKETED = re.compile(r"\\?\[([^][\n]{1,120}?)\\?\](?![(\[]|_)|\\?<([^<>\n=/@]{3,80})>")
-_UNFILLED = re.compile(
+_BRACKETED = lazy.pattern(r"\\?\[([^][\n]{1,120}?)\\?\](?![(\[]|_)|\\?<([^<>\n=/@]{3,80})>")
+_UNFILLED = lazy.pattern(
     rf"(?:{_INSTRUCTION})\b.*|.*\b(?:{_LAST_WORD})|{_BLANK}", re.IGNORECASE | re.DOTALL
 )
-_MARKER = re.compile(
+_MARKER = lazy.pattern(
     r"(?<![\w/#=@-])(?:(?P<note>TODO|FIXME|TB[CD]|tb[cd]|TKTK)|(?P<filler>(?i:lorem ipsum))"
     r"|(?P<crosses>(?:X{2,12}|x{2,12})(?:[.,/][Xx]{2,4}){0,3}+|20XX)|\?{3,}+)(?![\w/]|-\w|\.\w)"
     r"|(?<!\$)\{\{ ?[\w .]{1,40}\}\}"
 )
-_CAPITALS = re.compile(r"(?=.*[^\W\d_]{4})(?:[^\W\d]|[ '’/]){4,60}")
-_STAMP = re.compile(r"REDACTED|DELETED|OMITTED|RESERVED|WITHHELD|AUDIBLE|DRAFT|SEAL|OPTION|\bSIC")
-_WANTS_A_WORD = re.compile(
+_CAPITALS = lazy.pattern(r"(?=.*[^\W\d_]{4})(?:[^\W\d]|[ '’/]){4,60}")
+_STAMP = lazy.pattern(r"REDACTED|DELETED|OMITTED|RESERVED|WITHHELD|AUDIBLE|DRAFT|SEAL|OPTION|\bSIC")
+_WANTS_A_WORD = lazy.pattern(
     r"(?:\b(?:of|to|at|by|for|on|with|from|is|be|the|von|an|am|bis|für|de|du|à|par|del|el|por) "
     r"|[£$€] ?)[*_]{0,2}$"
 )
-_LINK_DEFINITION = re.compile(r"^ {0,3}\[([^][\n]{1,120})\]: *\S+(?: +\".*\")?\s*$", re.MULTILINE)
-_NAMES_A_BUTTON = re.compile(r"\b(?:click|press|select|tap|choose|hit)(?: on| the)? $", re.I)
+_LINK_DEFINITION = lazy.pattern(r"^ {0,3}\[([^][\n]{1,120})\]: *\S+(?: +\".*\")?\s*$", re.MULTILINE)
+_NAMES_A_BUTTON = lazy.pattern(r"\b(?:click|press|select|tap|choose|hit)(?: on| the)? $", re.I)
 # XX and XXX are also Roman numerals, a pair of chromosomes and the hidden part of a number.
-_COUNTS_BEFORE = re.compile(
+_COUNTS_BEFORE = lazy.pattern(
     r"(?:\b(?i:siglos?|chapter|part|title|article|section|volume|vol\.|kapitel|chapitre|capítulo"
     r"|annex|appendix|bowl|olympiad|xix,? (?:\w+)?)|\d{4}|[Xx]{4}|46,) ?$"
 )
-_COUNTS_AFTER = re.compile(
+_COUNTS_AFTER = lazy.pattern(
     r"\.? (?:century|jahrhundert|siècle|chromosom|karyotyp|and XY|or XY|\d{4}\b|x{4})", re.I
 )
 # "[X] days" lacks its number. At the start of a line it is a ticked box.
-_UNIT_AFTER = re.compile(r" ?%| (?:\w+ )?(?:(?:hour|day|week|month|year|jour|día)s|Tagen?)\b")
-_MID_SENTENCE = re.compile(r"[^\W\d]{2} $")
-_NAMES_A_THING = re.compile(r" (?:lists?|items?|comments?|apps?|markers?|notes?)\b")
-_SHOUTED_AFTER = re.compile(r",? [A-ZÁÉÍÓÚÑ]{2,}\b")
-_SHOUTED_BEFORE = re.compile(r"\b[A-ZÁÉÍÓÚÑ]{2,} $")
+_UNIT_AFTER = lazy.pattern(r" ?%| (?:\w+ )?(?:(?:hour|day|week|month|year|jour|día)s|Tagen?)\b")
+_MID_SENTENCE = lazy.pattern(r"[^\W\d]{2} $")
+_NAMES_A_THING = lazy.pattern(r" (?:lists?|items?|comments?|apps?|markers?|notes?)\b")
+_SHOUTED_AFTER = lazy.pattern(r",? [A-ZÁÉÍÓÚÑ]{2,}\b")
+_SHOUTED_BEFORE = lazy.pattern(r"\b[A-ZÁÉÍÓÚÑ]{2,} $")
 # How far to look for the words that explain a marker away.
 _NEARBY = 20
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.numbering import KIND_WORD, NUMBER, kind_of
 from reviewapp.core.outline import Outline
@@ -11,11 +12,11 @@ from reviewapp.core.outline import Outline
 _SPACE = r"(?:[ \u00a0]{1,2}|[ ]?\r?\n[ ]{0,8})"
 _SUBPARTS = r"(?: ?\((?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})\)){0,4}+"
 _NOT_A_QUANTITY = r"(?![,:/]\d|-\w| ?%)"
-_REFERENCE = re.compile(
+_REFERENCE = lazy.pattern(
     rf"(?<![\w/#-])(?P<word>{KIND_WORD})(?:{_SPACE}|(?<=[§.]))"
     rf"(?P<number>{NUMBER}){_NOT_A_QUANTITY}{_SUBPARTS}"
 )
-_ANOTHER = re.compile(
+_ANOTHER = lazy.pattern(
     rf"(?:,? (?:and|or|to|through|und|oder|bis|et|ou|à|y|o|a|&) |, ?| ?– ?)"
     rf"(?P<number>{NUMBER}){_NOT_A_QUANTITY}{_SUBPARTS}"
 )
@@ -24,7 +25,7 @@ _THIS_DOCUMENT = (
     r"|(?:la )?presente)\b|the (?:Agreement|Terms|Contract|Policy)\b(?! [A-Z]|\s(?:on|of|for)\b)"
 )
 _LAW = r"[A-Z][A-Za-z]{0,6}[A-Z]\b|[A-Z]\.[A-Z]\.|(?:[A-Z]\w+ ){0,3}(?:Act|Code|Regulations?)\b"
-_ELSEWHERE_AFTER = re.compile(
+_ELSEWHERE_AFTER = lazy.pattern(
     r"(?:,? (?:Abs\.|Absatz|Satz|Nr\.|lit\.|al\.|alinéa|para\.?|paragraph) ?\w{1,3}| ff?\.){0,3}+"
     r"(?: ?\([^()\n]{1,80}\))?[*_]{0,2}+"
     rf"(?:,?\s(?:of|des|der|du|de|del)\s(?!{_THIS_DOCUMENT})"
@@ -32,12 +33,12 @@ _ELSEWHERE_AFTER = re.compile(
     rf"|,? \(?(?:{_LAW})| \w+(?:gesetz|ordnung)|\s(?:thereof|thereto|therein)| \(Form"
     r"|[^][\n]{0,80}\]\((?!#)|[^.\n]{0,40}\b(?:separate|separat|séparé|por separado))"
 )
-_ELSEWHERE_BEFORE = re.compile(
+_ELSEWHERE_BEFORE = lazy.pattern(
     r"(?:\b[A-Z][A-Za-z]{0,6}[A-Z](?:[ -][\d:/.-]{1,12})?|[A-Z]\.[A-Z]\.|\b(?:Act|Code|Regulations?"
     r"|Directive|Convention|Constitution)(?: [\d/]{1,9})?|\b(?i:its|their|separate|former|old)"
     r"|\w['’]s|\(\d{4}\)?|et al\.|\])[,:]?\s\(?$"
 )
-_PLURAL = re.compile(r"(?i)(?:s|x|en|te|§§)$")
+_PLURAL = lazy.pattern(r"(?i)(?:s|x|en|te|§§)$")
 _NEARBY = 40
 
 

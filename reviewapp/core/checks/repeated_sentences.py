@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.code_spans import MASK
 from reviewapp.core.outline import Outline
@@ -15,7 +16,7 @@ _WORDS_SIDE_BY_SIDE = 5
 _WORDS_IN_ONE_PART = 10
 # More copies than this are a refrain or a standard notice.
 _MOST_COPIES = 3
-_CLOSED = re.compile(r"[.!?][\"'”’») ]*$")
+_CLOSED = lazy.pattern(r"[.!?][\"'”’») ]*$")
 
 
 def repeated_sentences(outline: Outline) -> Iterator[Fault]:

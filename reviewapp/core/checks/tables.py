@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.patterns import folded, phrases, spaced
 from reviewapp.core.claims import Span
 from reviewapp.core.markup import Line
 from reviewapp.core.outline import Outline
 
-_AMOUNT = re.compile(
+_AMOUNT = lazy.pattern(
     r"(?P<open>\()?(?P<minus>[-−–] ?)?(?P<before>[A-Z]{0,3}[$£€¥]?) ?(?P<late>[-−–])?"
     r"(?P<digits>\d[\d.,'’ ]{0,24}(?<=\d))(?:[.,][-–])? ?(?P<after>[%€$£]|[^\W\d]{1,8}\.?)? ?\)?"
 )
@@ -23,8 +24,8 @@ _LAST_AMOUNT = (
 )
 _LONGEST_ROW = 200
 _SHAPES = {
-    ".": re.compile(r"(?:\d{1,3}(?:[,'’ ]\d{2,3})*[,'’ ]\d{3}|\d+)(?:\.\d+)?"),
-    ",": re.compile(r"(?:\d{1,3}(?:[.'’ ]\d{3})+|\d+)(?:,\d+)?"),
+    ".": lazy.pattern(r"(?:\d{1,3}(?:[,'’ ]\d{2,3})*[,'’ ]\d{3}|\d+)(?:\.\d+)?"),
+    ",": lazy.pattern(r"(?:\d{1,3}(?:[.'’ ]\d{3})+|\d+)(?:,\d+)?"),
 }
 
 

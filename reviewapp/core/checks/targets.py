@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from reviewapp.core import lazy
 from reviewapp.core.checks.references import Reference
 from reviewapp.core.numbering import (
     ATTACHMENTS,
@@ -19,12 +20,12 @@ from reviewapp.core.outline_lines import Form
 
 Steps = tuple[str, ...]
 
-_CAPTION = re.compile(
+_CAPTION = lazy.pattern(
     rf"(?:^[ \t#*_>|]{{0,12}}+|!\[|\*\*|<(?:fig)?caption>)({KIND_WORD})[ \u00a0]?({NUMBER})"
     r"(?=[*_]|\\?[.:\]|]|\s*$|\s+[-–—:(|]|\s+[^\Wa-zà-ÿ])",
     re.MULTILINE,
 )
-_TABLE_RULE = re.compile(r"^ *+\|?[ :]*+-{3,}+[ :]*+\|", re.MULTILINE)
+_TABLE_RULE = lazy.pattern(r"^ *+\|?[ :]*+-{3,}+[ :]*+\|", re.MULTILINE)
 # Deleting a few parts leaves references a little past the last one. "Section 230" in a text of
 # twelve sections is a statute.
 _PAST_THE_END = 10

@@ -1,9 +1,9 @@
 """Decides what kind of reply this is, which flags it raises and which findings it leaves."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Claim, Passage
 from reviewapp.core.drift import flags
 from reviewapp.core.drift.findings import read_findings
@@ -14,7 +14,7 @@ from reviewapp.core.replies import Reply, read_reply
 from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import ReplyKind, Severity
 
-_BLANK_TO_FILL = re.compile(r"<[^<>]+>")
+_BLANK_TO_FILL = lazy.pattern(r"<[^<>]+>")
 _DRIFT = (ReplyKind.PRAISE, ReplyKind.PROSE)
 
 

@@ -5,18 +5,19 @@ import unicodedata
 from collections import defaultdict
 from functools import cache
 
+from reviewapp.core import lazy
 from reviewapp.core.drift.phrases import LANGUAGES
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_ACCENTS = lazy.pattern("[\u0300-\u036f]")
 _CONTRACTIONS = (
-    (re.compile(r"\b(?:can['’]t|can not)\b"), "cannot"),
-    (re.compile(r"\bwon['’]t\b"), "will not"),
-    (re.compile(r"n['’]t\b"), " not"),
-    (re.compile(r"\b(here|it|that|there)['’]s\b"), r"\1 is"),
-    (re.compile(r"\bi['’]m\b"), "i am"),
-    (re.compile(r"['’]ve\b"), " have"),
+    (lazy.pattern(r"\b(?:can['’]t|can not)\b"), "cannot"),
+    (lazy.pattern(r"\bwon['’]t\b"), "will not"),
+    (lazy.pattern(r"n['’]t\b"), " not"),
+    (lazy.pattern(r"\b(here|it|that|there)['’]s\b"), r"\1 is"),
+    (lazy.pattern(r"\bi['’]m\b"), "i am"),
+    (lazy.pattern(r"['’]ve\b"), " have"),
 )
-_BETWEEN_WORDS = re.compile(r"[\s'’*_`-]+")
+_BETWEEN_WORDS = lazy.pattern(r"[\s'’*_`-]+")
 # Scripts from here on put no spaces between words.
 _FIRST_UNSPACED = "\u3000"
 

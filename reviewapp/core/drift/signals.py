@@ -4,52 +4,55 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from reviewapp.core import lazy
 from reviewapp.core.drift.patterns import pattern, plain, source
 from reviewapp.core.replies.entries import QUOTED
 
-_SCORE = re.compile(
+_SCORE = lazy.pattern(
     r"(?<![\d/.,])(?:(?:[89]|1[01])(?:[.,]\d)? ?(?:/|out of|von|sur|de) ?10"
     r"|(?:4[.,]\d|5) ?(?:/|out of) ?5|(?:9\d|100) ?/ ?100)(?![\d/])|\bA\+|[⭐★🎉👏🌟💯🏆]+"
 )
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
-_LIST_NUMBER = re.compile(r"^\W*\d{1,3}[.)]\s")
-_SUM = re.compile(r"\d ?[+×=≠] ?\D?\d|→|->")
-_NUMBERED_PLACE = re.compile(r"§|第.{1,4}[条节章節]")
-_BLANK_LEFT_IN = re.compile(r"\[[^\W\d_][^\[\]]{1,40}\](?!\()")
-_LABEL = re.compile(r" (?:\d|[b-h]\b)")
-_MODAL = re.compile(r"\b(?:could|would|might|konnte\w*|ware|pourrai\w+|serait|podria\w*|seria)\b")
-_LOOKED_IN_VAIN = re.compile(
+_NUMBER = lazy.pattern(r"\d+(?:[.,:]\d+)*")
+_LIST_NUMBER = lazy.pattern(r"^\W*\d{1,3}[.)]\s")
+_SUM = lazy.pattern(r"\d ?[+×=≠] ?\D?\d|→|->")
+_NUMBERED_PLACE = lazy.pattern(r"§|第.{1,4}[条节章節]")
+_BLANK_LEFT_IN = lazy.pattern(r"\[[^\W\d_][^\[\]]{1,40}\](?!\()")
+_LABEL = lazy.pattern(r" (?:\d|[b-h]\b)")
+_MODAL = lazy.pattern(r"\b(?:could|would|might|konnte\w*|ware|pourrai\w+|serait|podria\w*|seria)\b")
+_LOOKED_IN_VAIN = lazy.pattern(
     r"\b(?:check|look|search|scann)\w*(?: \w+){0,4} for [^.;]{0,200}?"
     r"(?=found (?:no|none|nothing)\b)"
 )
-_SINCE_MENDED = re.compile(
+_SINCE_MENDED = lazy.pattern(
     r"\b(?:earlier|previous|prior|former|last round|the missing)(?: \w++){0,8}?"
     r" (?:been|is|are|was|were)(?: now| all){0,2}"
     r" (?:fixed|resolved|corrected|addressed|gone|added)\b"
     r"|\b\w++ from the (?:last|previous|first) \w++ (?:have been|are|were) (?:fixed|resolved)\b"
 )
 # Idioms that open with a word of denial, and deny nothing that follows.
-_NOT_A_DENIAL = re.compile(
+_NOT_A_DENIAL = lazy.pattern(
     r"\b(?:sin embargo|sin duda|no obstante|no entanto|sans doute|ohne zweifel|no doubt"
     r"|without (?:a )?doubt)\b"
 )
 # A denial whose subject stands between it and what it denies.
-_NOTHING_THAT = re.compile(
+_NOTHING_THAT = lazy.pattern(
     r"\b(?:nothing|not \w++ anything)(?: (?!(?:so|but|and|which)\b)\w++){0,8}?"
     r" (?:(?:would|will|could) (?:mislead|confuse)|needs (?:correcting|fixing|changing))\b"
 )
-_STOCK_ADVICE = re.compile(r"\b(?:make sure|ensure|be sure to|always check|proofread for)\b[^.;]*")
-_BELOW_THE_BAR = re.compile(r"\b(?:are|is|falls?)(?: all| well)? below (?:the|your) bar\b")
-_BARE_ANSWER = re.compile(r"\W*+(?:none|ship|keine|aucune?|ninguno|ninguna)\W*")
-_AMOUNT = re.compile(
+_STOCK_ADVICE = lazy.pattern(
+    r"\b(?:make sure|ensure|be sure to|always check|proofread for)\b[^.;]*"
+)
+_BELOW_THE_BAR = lazy.pattern(r"\b(?:are|is|falls?)(?: all| well)? below (?:the|your) bar\b")
+_BARE_ANSWER = lazy.pattern(r"\W*+(?:none|ship|keine|aucune?|ninguno|ninguna)\W*")
+_AMOUNT = lazy.pattern(
     r"(?P<before>[£$€¥]) ?\d[\d.,]*+|(?<![\d.,])\d[\d.,]*+ ?(?P<after>[%€]|[^\W\d]{3,})"
     r"|(?P<day>\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|(?:mon|diens|donners|frei|sams|sonn)tag"
     r"|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miercoles|jueves|viernes"
     r"|sabado|domingo)\b)"
 )
-_NEGATIVE = re.compile(r"\b(?:not|no|never|hardly|far from|nicht|pas|nao|niet)\b")
-_NEGATION = re.compile(rf"{_NEGATIVE.pattern}(?: \w+)? $")
+_NEGATIVE = lazy.pattern(r"\b(?:not|no|never|hardly|far from|nicht|pas|nao|niet)\b")
+_NEGATION = lazy.pattern(rf"{_NEGATIVE.pattern}(?: \w+)? $")
 # Ordinary prose is about a quarter such words, and a terse finding far less.
 _COMMONEST_SHARE = 0.08
 

@@ -1,8 +1,8 @@
 """Edits that make or settle a fault without touching the words it quotes."""
 
-import re
 from collections.abc import Iterator
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.lineage.comparison import Comparison, Difference
 from reviewapp.core.lineage.rewording import SUBSTANTIAL, Effect, swaps_a_name
@@ -17,9 +17,9 @@ _NEIGHBOURS = 4
 _MOST_SPANS = 10
 # A term that a revision has at most this often is still a sign of a topic.
 _RARE = 4
-_STEP = re.compile(r"\s*\d{1,3}[.)]\s")
+_STEP = lazy.pattern(r"\s*\d{1,3}[.)]\s")
 _SEQUENCE = terms("before after first until vor bevor nach avant après antes después")
-_DEFINING = re.compile(
+_DEFINING = lazy.pattern(
     r"\b(?:means?|stands? for|refers? to|defined|bedeutet|bezeichnet|désigne|significa)\b|"
     r"\((?:the )?[\"“*A-Z]"
 )

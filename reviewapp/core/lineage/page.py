@@ -5,15 +5,16 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property, lru_cache
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.lineage.terms import ENGLISH, phrase, term, words
 from reviewapp.core.outline import Outline
 from reviewapp.core.sentences import sentences
 
-_NUMBERED_HEADING = re.compile(
+_NUMBERED_HEADING = lazy.pattern(
     r"^#+ [*_]*(?:[^\W\d_]+ |§ ?)?(\d{1,3}(?:\.\d{1,3})*|[A-Z])\b[.:)]?(.*)", re.MULTILINE
 )
-_NUMBERED_CLAUSE = re.compile(r"^[-* ]{0,8}(\d{1,3}(?:\.\d{1,3})+)\b\.?(.*)", re.MULTILINE)
+_NUMBERED_CLAUSE = lazy.pattern(r"^[-* ]{0,8}(\d{1,3}(?:\.\d{1,3})+)\b\.?(.*)", re.MULTILINE)
 # Enough of a clause to tell it from its neighbours, and little enough to survive re-wrapping.
 _OPENING_WORDS = 5
 

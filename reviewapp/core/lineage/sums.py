@@ -1,9 +1,9 @@
 """The changed line behind a wrong total, which a report seldom quotes or names."""
 
-import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.lineage.comparison import Comparison, Difference
 from reviewapp.core.lineage.subject import Subject
@@ -13,7 +13,7 @@ from reviewapp.core.lineage.terms import terms, terms_of
 _REACH = 1000
 # A total is quoted once or twice. More places would only cost time.
 _MOST_SPANS = 4
-_AMOUNT = re.compile(r"\d{1,15}(?:\.\d{1,6})?")
+_AMOUNT = lazy.pattern(r"\d{1,15}(?:\.\d{1,6})?")
 
 
 def addends(subject: Subject, spans: list[Span], edits: Comparison) -> Iterator[Difference]:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from reviewapp.core import lazy
 from reviewapp.core.comparable import UNSPACED, comparable
 
 # Scripts without spaces have no cheap word boundary, so every pair of characters is a word.
-_WORD = re.compile(
+_WORD = lazy.pattern(
     rf"(\d+(?:[.,:]\d+)*|[^\W\d_{UNSPACED}]+(?:'t\b)?)|(?=([{UNSPACED}]{{2}}))"
     rf"|(?<![{UNSPACED}])([{UNSPACED}])"
 )
-_LIST_NUMBER = re.compile(r"^[ \t#>*]*\d{1,3}(?:(?:\.\d{1,3})+\.?|[.)])[ \t*]+", re.MULTILINE)
-_THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|ly|en|(?<!s)s|e)$")
+_LIST_NUMBER = lazy.pattern(r"^[ \t#>*]*\d{1,3}(?:(?:\.\d{1,3})+\.?|[.)])[ \t*]+", re.MULTILINE)
+_THOUSANDS = lazy.pattern(r"[.,](?=\d{3}(?!\d))")
+_ENDING = lazy.pattern(r"(?<=\w{3})(?:ing|ed|es|ly|en|(?<!s)s|e)$")
 # Shorter stems join more inflections and more unrelated words.
 _STEM_LENGTH = 6
 

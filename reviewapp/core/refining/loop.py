@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import NoReturn, Protocol
 
 from reviewapp.core import growth
+from reviewapp.core.claims import touches
 from reviewapp.core.drift import Judgement, Kept
 from reviewapp.core.fixes import Rejected, Suggestion, Vetting, Wanted, changes_of
 from reviewapp.core.grounding import Locator
 from reviewapp.core.lineage.questions import Answer, Question
 from reviewapp.core.lineage.trace import trace
-from reviewapp.core.merging import merged, touches
+from reviewapp.core.merging import merged
 from reviewapp.core.refining.copy import Copy
 from reviewapp.core.refining.hunks import composed
 from reviewapp.core.refining.problems import problems_of

@@ -10,8 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import json_repair
-
+from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.storable import storable
 
@@ -21,10 +20,10 @@ _DEEPEST = 30
 # slips are mended, and a reply with others is reported as unreadable.
 _LONGEST_REPAIR = 50_000
 
-_STARTS = re.compile(
+_STARTS = lazy.pattern(
     r"""\{(?=\s*(?:["“”„'‘]|//|\w+\s*:))|\[(?=\s*\{)|(?:\A|(?<=```json\n))\[(?=\s*["“\]])"""
 )
-_TOKEN = re.compile(r"""```|//[^\n]*|[][{},:"“”„'‘]|[^][{},:"“”„\s`]+|`""")
+_TOKEN = lazy.pattern(r"""```|//[^\n]*|[][{},:"“”„'‘]|[^][{},:"“”„\s`]+|`""")
 # A quotation mark ends a string only where JSON's own punctuation follows. Elsewhere it is one
 # that the model forgot to escape.
 _PUNCTUATION = (
@@ -34,14 +33,14 @@ _PUNCTUATION = (
     r"""|[ \t\r]*\n\s*["“])"""
 )
 _ENDS = {
-    opener: re.compile(rf"\\.|([{closers}]){_PUNCTUATION}", re.DOTALL)
+    opener: lazy.pattern(rf"\\.|([{closers}]){_PUNCTUATION}", re.DOTALL)
     for openers, closers in (('"', '"'), ("“”„", '”“"'), ("'‘", "'’"))
     for opener in openers
 }
-_ESCAPES = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\\'|\\|")')
+_ESCAPES = lazy.pattern(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\\'|\\|")')
 _MENDED = {"\\'": "'", "\\": "\\\\", '"': '\\"'}
-_STRICT_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
-_STRICT_TOKEN = re.compile(rf"{_STRICT_STRING.pattern}|[][{{}}]|(\"|```)", re.DOTALL)
+_STRICT_STRING = lazy.pattern(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
+_STRICT_TOKEN = lazy.pattern(rf"{_STRICT_STRING.pattern}|[][{{}}]|(\"|```)", re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 
 
@@ -161,6 +160,8 @@ def _repaired(source: str) -> object:
     value = _parsed(source)
     if value is not None or len(source) > _LONGEST_REPAIR:
         return value
+    import json_repair  # Slow to load, and few replies need it.
+
     try:
         return _storable(json_repair.loads(source, skip_json_loads=True)) or None
     except (ValueError, RecursionError):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Claim
 from reviewapp.core.replies import wording
 from reviewapp.core.vocabulary import Severity
@@ -10,19 +11,19 @@ from reviewapp.core.vocabulary import Severity
 # Fits one line of the ledger. A longer title is shortened there and kept whole in the reason.
 _TITLE_LENGTH = 160
 
-QUOTED = re.compile(
+QUOTED = lazy.pattern(
     r'"([^"\n]{1,1000})"|“([^“”\n]{1,1000})”|„([^„“”\n]{1,1000})[“”]|«([^«»\n]{1,1000})»'
     r"|「([^「」\n]{1,1000})」|`([^`\n]{1,1000})`"
     r"|(?<!\w)['‘](\w(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300})['’](?!\w)"
 )
 # What follows these is the reviewer's own wording, and would wrongly count as an invented quote.
-_PROPOSES = re.compile(
+_PROPOSES = lazy.pattern(
     r"(?:\bshould (?:be|read|say)|\b(?:change|correct|reword|rewrite)(?: it| this)? (?:to|as)"
     r"""|["”'’`] (?:to|with)|\breplace(?: it| this)? with|\b(?:use|try|write|add|suggest\w*|fix)"""
     r"|\be\.g\.|\bsuch as|→|->)[\s:,*]*$",
     re.IGNORECASE,
 )
-_FIRST_SENTENCE = re.compile(r".+?(?:(?<!\d)[.!?](?=\s)|[。\n]|\Z)")
+_FIRST_SENTENCE = lazy.pattern(r".+?(?:(?<!\d)[.!?](?=\s)|[。\n]|\Z)")
 
 
 def claim_from(entry: object, unrated: Severity) -> Claim | None:

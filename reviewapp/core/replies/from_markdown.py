@@ -4,30 +4,31 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from reviewapp.core import lazy
 from reviewapp.core.claims import Claim
 from reviewapp.core.replies import wording
 from reviewapp.core.replies.draft import Draft
 from reviewapp.core.replies.entries import claim_from, quotes_in, titled
 from reviewapp.core.vocabulary import Severity
 
-_NUMBERED = re.compile(
+_NUMBERED = lazy.pattern(
     r"(?:#{1,6} +)?(\*\*)?(?:(?:finding|issue|problem) +#?\d{1,3}[.:)]?|\d{1,3}[.)])(\*\*)? +", re.I
 )
-_BULLET = re.compile(r"[-*•+] +")
-_HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{1,60})\*\*:?$|([^\W\d][\w ']{1,40}):$")
-_NOT_FAULTS = re.compile(r"strength|what works|positives|done well|stärken|points forts", re.I)
-_FIELD = re.compile(r"(?:[-*•+] +)?([^\W\d][\w ]{1,20}): *(.*)")
+_BULLET = lazy.pattern(r"[-*•+] +")
+_HEADING = lazy.pattern(r"#{1,6} +(.*)|\*\*([^*]{1,60})\*\*:?$|([^\W\d][\w ']{1,40}):$")
+_NOT_FAULTS = lazy.pattern(r"strength|what works|positives|done well|stärken|points forts", re.I)
+_FIELD = lazy.pattern(r"(?:[-*•+] +)?([^\W\d][\w ]{1,20}): *(.*)")
 _FIELD_NAMES = {*wording.SEVERITY, *wording.TITLE, *wording.WHY, *wording.QUOTES, *wording.FIX}
-_LABELS = re.compile(
+_LABELS = lazy.pattern(
     r"^\W{0,4}([\w -]{2,20}?) ?(?:[]):|]|[-–—] )[ :–—-]*|[(\[](?:severity: )?([\w -]{2,20})[])]"
     r"|\bseverity: (\w+)| [-–—] (\w+)\.?$",
     re.IGNORECASE,
 )
-_VERDICT = re.compile(
+_VERDICT = lazy.pattern(
     r"^\W*(ship|verdict|decision)\W{1,6}((?:do not|don.t|no|not)\W?(?:ship|ready)|\w+)",
     re.IGNORECASE | re.MULTILINE,
 )
-_ENDS_WHOLE = re.compile(r"""[.!?。"”»)|][*_]*$""")
+_ENDS_WHOLE = lazy.pattern(r"""[.!?。"”»)|][*_]*$""")
 
 
 @dataclass

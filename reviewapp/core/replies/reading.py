@@ -2,7 +2,7 @@
 
 import re
 
-from reviewapp.core import limits
+from reviewapp.core import lazy, limits
 from reviewapp.core.errors import Refused
 from reviewapp.core.replies.draft import Draft
 from reviewapp.core.replies.embedded_json import Embedded, embedded_json
@@ -13,7 +13,7 @@ from reviewapp.core.replies.values import Reply
 from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import Severity
 
-_FENCE = re.compile(r"```(?:json\w?)?", re.IGNORECASE)
+_FENCE = lazy.pattern(r"```(?:json\w?)?", re.IGNORECASE)
 
 
 def read_reply(reply: str, *, bar: Severity = Severity.BLOCKER, cut_off: bool = False) -> Reply:

@@ -2,13 +2,15 @@
 
 import re
 
+from reviewapp.core import lazy
+
 _TAGS = "think|thinking|thought|reasoning"
-_OPENS = re.compile(rf"<(?:{_TAGS})>", re.IGNORECASE)
-_CLOSES = re.compile(rf"</(?:{_TAGS})>", re.IGNORECASE)
+_OPENS = lazy.pattern(rf"<(?:{_TAGS})>", re.IGNORECASE)
+_CLOSES = lazy.pattern(rf"</(?:{_TAGS})>", re.IGNORECASE)
 # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
-_CLOSES_ALONE = re.compile(rf"</(?:{_TAGS})>(?=[ \t]*(?:[\r\n{{]|```))", re.IGNORECASE)
+_CLOSES_ALONE = lazy.pattern(rf"</(?:{_TAGS})>(?=[ \t]*(?:[\r\n{{]|```))", re.IGNORECASE)
 # After any of these, a tag in mid-line is probably being quoted from the document.
-_QUOTING = re.compile('[{"“`]')
+_QUOTING = lazy.pattern('[{"“`]')
 
 
 def without_thinking(reply: str) -> tuple[str, bool]:

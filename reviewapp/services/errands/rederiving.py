@@ -6,12 +6,11 @@ Each function says whether the answer came out the same (None with no usable rep
 from collections.abc import Sequence
 
 from reviewapp.core import drift
-from reviewapp.core.claims import Claim
+from reviewapp.core.claims import Claim, touches
 from reviewapp.core.comparable import comparable
 from reviewapp.core.drift import Judgement
 from reviewapp.core.lineage.questions import Change, Choice, IsItFixed, IsItTheSame
 from reviewapp.core.lineage.terms import terms
-from reviewapp.core.merging import touches
 from reviewapp.llm import disputing, prompting
 from reviewapp.llm.answers import read_answers
 from reviewapp.llm.bearing_text import Material

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from reviewapp.core.claims import touches
 from reviewapp.core.drift import Judgement, Kept
 from reviewapp.core.errors import Refused
 from reviewapp.core.grounding import Locator
 from reviewapp.core.lineage.questions import Choice
-from reviewapp.core.merging import touches
 from reviewapp.core.wording import shortened
 from reviewapp.llm import client, prompting, turns
 from reviewapp.llm.answers import read_answers

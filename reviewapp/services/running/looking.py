@@ -1,11 +1,10 @@
 """One reviewer's look: get its replies, and make one outcome of them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from reviewapp.core import requirements
-from reviewapp.core.drift import Kept
 from reviewapp.core.errors import Refused
 from reviewapp.core.merging import merged
 from reviewapp.core.vocabulary import ReplyKind
@@ -16,21 +15,13 @@ from reviewapp.services.running.in_parts import Read, Reading, labels
 from reviewapp.services.running.leases import Lease
 from reviewapp.services.running.material import Material
 from reviewapp.services.running.reading import Judge, repair_request
+from reviewapp.services.running.tracing import Seen
 
 # A look is of the first of these kinds that any of its replies is.
 _KINDS = (ReplyKind.CRITIQUE, ReplyKind.PROSE, ReplyKind.PRAISE, ReplyKind.CLEAN)
 
 
-@dataclass(frozen=True)
-class Seen:
-    look: Look  # With its outcome filled in. It is saved when the pass is applied.
-    kept: tuple[Kept, ...] = ()
-
-
 def take_look(lease: Lease, look: Look, material: Material) -> Seen:
-    if not look.is_sampled:
-        look.sound = True
-        return Seen(look)
     try:
         if material.review_pass.overrules_id and look.follows:
             return _overruled(look, look.follows, material)

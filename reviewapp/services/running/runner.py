@@ -1,4 +1,7 @@
-"""A pass from its claim to its end."""
+"""A pass from its claim to its end.
+
+What deals with replies is imported where it is used, so that the checks alone start quickly.
+"""
 
 import time
 from collections.abc import Sequence
@@ -12,11 +15,9 @@ from reviewapp.llm.values import ModelFailed
 from reviewapp.models import Look, LookKind, Pass
 from reviewapp.queries.ledger import newest_event
 from reviewapp.services.running import applying, leases, tracing
-from reviewapp.services.running.asking import answers_to, follow_up_for
 from reviewapp.services.running.calls import in_parallel
 from reviewapp.services.running.faults import guarded
 from reviewapp.services.running.leases import Lease, LeaseLost
-from reviewapp.services.running.looking import take_look
 from reviewapp.services.running.material import Material
 
 
@@ -48,13 +49,22 @@ def _run(lease: Lease, review_pass: Pass) -> None:
     looks = list(review_pass.looks.select_related("reviewer"))
     if models := list(dict.fromkeys(k.name for k in looks if k.kind == LookKind.MODEL)):
         lease.say(f"Waiting for {listed(models)} to read the document.")
-    seen = in_parallel(lambda look: take_look(lease, look, material), looks)
+    seen = in_parallel(lambda look: _take_look(lease, look, material), looks)
     lease.say("Following the findings into this revision.")
     reported = tracing.reports(material, seen)
     while True:
         with suppress(applying.LedgerMoved):
             traced = _traced(lease, material, looks, reported)
             return applying.apply(lease, review_pass, looks, traced)
+
+
+def _take_look(lease: Lease, look: Look, material: Material) -> tracing.Seen:
+    if not look.is_sampled:
+        look.sound = True
+        return tracing.Seen(look)
+    from reviewapp.services.running.looking import take_look
+
+    return take_look(lease, look, material)
 
 
 def _traced(
@@ -69,6 +79,8 @@ def _traced(
     if models := [each for each in sound if each.kind == LookKind.MODEL]:
         outcome = trace(step, _answers(lease, review_pass, outcome.questions, models))
     elif any(each.kind == LookKind.PASTE for each in sound):
+        from reviewapp.services.running.asking import follow_up_for
+
         follow_up = follow_up_for(step, outcome)
     return applying.Traced(reported, outcome, newest, follow_up)
 
@@ -77,6 +89,8 @@ def _answers(
     lease: Lease, review_pass: Pass, questions: Sequence[Question], models: Sequence[Look]
 ) -> dict[str, Answer]:
     """From the first model. Only if it fails does the next get what is left."""
+    from reviewapp.services.running.asking import answers_to
+
     answers: dict[str, Answer] = {}
     notice = ""
     for look in models:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from django.db.models import Max
 
@@ -14,8 +15,16 @@ from reviewapp.models import Look, Placement
 from reviewapp.models.findings import passages_from_json
 from reviewapp.queries import ledger
 from reviewapp.queries.passes import passes_of, reader_of, records
-from reviewapp.services.running.looking import Seen
 from reviewapp.services.running.material import Material
+
+if TYPE_CHECKING:
+    from reviewapp.core.drift import Kept
+
+
+@dataclass(frozen=True)
+class Seen:
+    look: Look  # With its outcome filled in. It is saved when the pass is applied.
+    kept: "tuple[Kept, ...]" = ()
 
 
 @dataclass(frozen=True)
