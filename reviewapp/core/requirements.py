@@ -9,10 +9,10 @@ from rapidfuzz import fuzz, process, utils
 
 from reviewapp.core import lazy
 from reviewapp.core.grounding import Locator
+from reviewapp.core.sentences import sentences
 
 if TYPE_CHECKING:
     from reviewapp.core.replies import RequirementAnswer
-from reviewapp.core.sentences import sentences
 
 # Out of 100. Lower gives an answer to the wrong requirement; higher lists one twice.
 _SAME_WORDING = 80
