@@ -20,7 +20,7 @@ routes = Routes(tags=["Decisions"])
 
 class Seen(Given):
     seen_stamp: str = Field(
-        default="", description="The finding's `stamp` as you saw it. Guards: `stale`."
+        default="", description="Its `stamp` as you saw it. If that has changed, `stale`."
     )
 
 

@@ -1,7 +1,11 @@
 """The schema, laid out for a page that needs no script."""
 
+import re
 from collections import defaultdict
 from typing import Any
+
+from django.utils.html import escape
+from django.utils.safestring import mark_safe
 
 from reviewapp.api.errors import MEANINGS
 
@@ -18,13 +22,19 @@ def laid_out(schema: Json) -> Json:
     return {
         "subjects": dict(subjects),
         "shapes": [
-            {"name": name, "about": each.get("description", ""), "fields": _fields(each)}
+            {"name": name, "about": _about(each), "fields": _fields(each)}
             | {"values": each.get("enum"), "choices": [_type(one) for one in each.get("oneOf", [])]}
             for name, each in sorted(named.items())
             if name in used
         ],
         "errors": [(code, *meaning) for code, meaning in MEANINGS.items()],
     }
+
+
+def _about(described: Json) -> str:
+    """Descriptions are Markdown, of which they use only backticks."""
+    text = escape(described.get("description", ""))
+    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", text))
 
 
 def _used(schema: Json) -> set[str]:
@@ -51,7 +61,7 @@ def _operation(operation: Json) -> Json:
     return {
         "id": operation["operationId"],
         "summary": operation["summary"],
-        "about": operation.get("description", ""),
+        "about": _about(operation),
         "role": operation["x-role"],
         "fields": given,
         "body": _type(_json(operation.get("requestBody", {})))["shape"],
@@ -70,7 +80,7 @@ def _fields(shape: Json) -> list[Json]:
 
 
 def _field(name: str, schema: Json, required: bool) -> Json:
-    about = "" if "allOf" in schema else schema.get("description", "")
+    about = "" if "allOf" in schema else _about(schema)
     return {"name": name, "required": required, "about": about} | _type(schema)
 
 

@@ -21,7 +21,7 @@ Number = Annotated[int, Field(ge=0, le=_LARGEST)]
 FINDING_ID = r"^F[0-9]{1,9}$"
 FindingId = Annotated[str, Field(pattern=FINDING_ID, examples=["F3"])]
 SeenRevision = Annotated[
-    Number | None, Field(description="The latest revision that you know of. Guards: `stale`.")
+    Number | None, Field(description="The latest that you know of. If it is not, `stale`.")
 ]
 
 

@@ -26,7 +26,8 @@ class NewSignOff(Given):
         default="", description="Why, if the verdict is not `ship`. It is an override."
     )
     seen_version: Number | None = Field(
-        default=None, description="The document's `version` as you saw it. Guards: `stale`."
+        default=None,
+        description="The document's `version` as you saw it. If that has changed, `stale`.",
     )
 
 

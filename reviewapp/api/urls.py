@@ -22,6 +22,7 @@ from reviewapp.api import (
     passes,
     policy,
     reference,
+    register,
     revisions,
     shipping,
     team,
@@ -32,7 +33,7 @@ _View = Callable[..., HttpResponse]
 
 api = NinjaAPI(title="Stet", version="1", openapi_url=None, docs_url=None, parser=StorableParser())
 _REVIEWING = (documents, revisions, passes, findings, decisions, errands, fixes)
-for _subject in (*_REVIEWING, shipping, team, policy):
+for _subject in (*_REVIEWING, shipping, register, team, policy):
     api.add_router("", _subject.routes)
 # Each of ninja's own handlers is replaced, so that no error has another shape.
 for _kind in (Exception, Http404, HttpError, ValidationError, AuthenticationError):

@@ -41,6 +41,7 @@ def write(standing: Json, artifact: Artifact) -> bytes:
     findings = [each for each in standing["findings"] if each["status"] != Status.RESOLVED]
     rules = {each["rule"]["id"]: each["rule"]["label"] for each in findings}
     places, last = _Places(artifact), standing["pass"]
+    is_sound = bool(last) and last["state"] == "done" and not last["flags"]
     run = {
         "tool": {
             "driver": {
@@ -49,7 +50,7 @@ def write(standing: Json, artifact: Artifact) -> bytes:
                 "rules": [{"id": k, "shortDescription": {"text": v}} for k, v in rules.items()],
             }
         },
-        "invocations": [{"executionSuccessful": bool(last) and last["state"] == "done"}],
+        "invocations": [{"executionSuccessful": is_sound}],
         "columnKind": "utf16CodeUnits",
         "newlineSequences": ["\r\n", "\n", "\r"],
         "results": [_result(each, artifact.document_id, places) for each in findings],

@@ -105,7 +105,8 @@ def test_a_pass_can_be_cancelled_resumed_and_overruled(api, document, writer, mo
 
 
 def test_a_follow_up_and_a_repair_are_pasted_like_a_look(api, document):
-    assert api.review(document, reply(about("ninety guineas")))["steps"] == ["repair"]
+    misquoted = RENT | {"quotes": ["ninety guineas"]}
+    assert api.review(document, reply(misquoted))["steps"] == ["repair"]
     assert "ninety guineas" in api.get(f"{document}/passes/1/prompt?step=repair")["prompt"]
     assert api.post(f"{document}/passes/1/reply", step="repair", reply=reply(RENT))["number"] == 2
     api.finish(document)
@@ -184,3 +185,15 @@ def test_the_teams_policy_binds_a_token_too(api, document):
     assert (policy["four_eyes"], policy) == (True, api.get("/policy"))
     assert api.post("/documents", text="Hello.")["settings"]["bar"] == "minor"
     assert code(api.send("POST", f"{document}/sign-offs", {"reason": "Due"})) == (403, "forbidden")
+
+
+def test_an_override_shows_in_the_register_and_its_report_can_be_shared(api, document, client):
+    api.post(f"{document}/sign-offs", reason="It is due.")
+    (entry,) = api.get("/sign-offs?decision=undecided")["items"]
+    assert (entry["name"], entry["concerns"][0]["label"]) == ("policy", "Override")
+    assert api.get("/sign-offs?decision=ship")["total"] == 0
+    link = api.post(f"{document}/links", days=7)
+    assert client.get(link["url"]).status_code == 200
+    assert "url" not in api.get(f"{document}/links")["items"][0]
+    assert not api.post(f"{document}/links/{link['id']}/revoke")["is_working"]
+    assert client.get(link["url"]).status_code == 404

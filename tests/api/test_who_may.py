@@ -51,10 +51,12 @@ EDITOR = {
     "apply_fixes": {"fixes": []},
     "apply_proposed_changes": {"changes": []},
 }
+APPROVER = """sign_off list_audit_records verify_audit_trail list_register list_links create_link
+revoke_link"""
 NEEDS = {
     "viewer": dict.fromkeys(VIEWER.split()),
     "editor": EDITOR,
-    "approver": {"sign_off": None, "list_audit_records": None, "verify_audit_trail": None},
+    "approver": dict.fromkeys(APPROVER.split()),
     "admin": {"purge_document": {"reason": "Secret."}, "change_policy": {"four_eyes": True}},
 }
 OPERATIONS = {
@@ -68,7 +70,8 @@ OPERATIONS = {
 def walk(api, document, writer, model):
     writer.set_up(model, name="Secret model")
     api.review(document, reply(about("40 pounds"), about("15 pounds")))
-    stored = writer.document
+    api.post(f"{document}/sign-offs", reason="It is due.")
+    stored, link = writer.document, api.post(f"{document}/links")["id"]
     errand = fixes.suggest(stored, "paste", actor=writer.member)
     row = {"finding": stored.findings.first(), "revision": errand.revision, "state": "held"}
     fix = Fix.objects.create(document=stored, errand=errand, **row)
@@ -76,7 +79,7 @@ def walk(api, document, writer, model):
 
     def attempt(caller, name, body):
         method, path = OPERATIONS[name]
-        path = path.format(**known) + "?old=1&new=1"
+        path = path.format(link=link, **known) + "?old=1&new=1"
         with transaction.atomic():
             if body is FILE:
                 response = caller.upload(path, "a.md", b"Hello.")
