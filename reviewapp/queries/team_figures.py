@@ -1,4 +1,4 @@
-"""How a team's reviews go, counted over its documents. The sample and withdrawn text don't count."""
+"""How a team's reviews go, over its documents. The sample and withdrawn text don't count."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

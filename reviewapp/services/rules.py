@@ -57,7 +57,7 @@ def length_warning(team: Team) -> str:
 
 
 def placed_in(content: bytes, new: str) -> bytes:
-    """The file with its section replaced or added. In bytes, so that all the rest stays as it is."""
+    """The file with its section replaced or added. In bytes, so that the rest stays as it is."""
     if b"\0" in content:
         raise Refused("That file is not UTF-8 text, so Stet left it alone. Choose another.")
     lines = content.splitlines(keepends=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.contrib import messages
@@ -24,6 +25,7 @@ from reviewapp.web.frame import document_page
 View = Callable[..., HttpResponse]
 
 _FORMS = {"pdf": "PDF", "docx": "Word", "html": "Web page", "md": "Markdown", "json": "JSON"}
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 _FRAMED = {
     "Content-Security-Policy": f"default-src 'none'; style-src {STYLE_HASH}; "
     "frame-ancestors 'self'",
@@ -109,6 +111,7 @@ def links(request: HttpRequest, pk: UUID) -> HttpResponse:
             days = forms.number(request, "days", "the days") or 0
             _, token = shares.make(document, actor=actor, days=days, label=label)
             context["link"] = request.build_absolute_uri(reverse("shared-report", args=[token]))
+            context["is_local"] = urlsplit(context["link"]).hostname in _THIS_COMPUTER
         except Refused as refusal:
             context |= {"refusal": refusal, "label": label, "days": request.POST.get("days", "")}
     made = Share.objects.filter(sign_off__document=document)

@@ -60,6 +60,6 @@ def test_the_command_writes_through_a_link_and_keeps_the_files_mode(installation
     real.write_bytes(b"Mine\n" + OLD)
     real.chmod(0o640)
     link.symlink_to(real)
-    assert installation.stet("rules", "--output", str(link)).returncode == 0
+    assert installation.run("rules", "--output", str(link)).returncode == 0
     assert real.read_text() == "Mine\n" + rules.section(Team())
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)

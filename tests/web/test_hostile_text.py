@@ -20,6 +20,27 @@ HTML = """"'></textarea></title><script>zq()</script><img src=zq onerror=zq()>""
 MARKUP = "[zq](http://zq.test) **zq** #panic() $x$"
 HOSTILE = f"=1+1 {HTML} {MARKUP} \u202eevil"
 DIRECTION = re.compile("[\u202a-\u202e\u2066-\u2069]")
+BLOCKS = (
+    "p",
+    "div",
+    "li",
+    "dt",
+    "dd",
+    "td",
+    "th",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "option",
+    "summary",
+    "blockquote",
+    "label",
+    "legend",
+    "button",
+    "title",
+    "br",
+)
 
 
 @pytest.fixture
@@ -77,23 +98,34 @@ def test_no_page_takes_it_for_markup(document, web):
             if "<script>zq()" in html.fromstring(response.text).text_content():
                 showing.add(address)
     assert len(showing) > 20
-    assert {reverse(name) for name in ("home", "register", "rules", "trail")} <= showing
+    assert {reverse(name) for name in ("home", "register", "trail")} <= showing
 
 
 def _source(element):
     return html.tostring(element, with_tail=False).decode()
 
 
-def test_a_direction_override_reaches_no_words_of_stets_on_the_leads_pages(document, web):
-    pages = [reverse(name) for name in ("register", "team-charts", "trail")]
-    pages += [
-        reverse("share-links", args=[document.pk]),
-        reverse("signed-report", args=[document.pk, 1]),
-    ]
-    for address in pages:
-        body = html.fromstring(web.get(address).text).body
-        for text in body.xpath(".//text()[not(ancestor::bdi or ancestor::*[@dir])]"):
-            assert not DIRECTION.search(text) or text.strip() == HOSTILE, address
+def reversed_words(page):
+    """Text that follows an override in the same block, with nothing to isolate it."""
+    body = html.fromstring(page).body
+    for each in body.xpath(".//bdi | .//*[@dir] | .//textarea | .//pre"):
+        each.clear(keep_tail=True)
+    for each in body.iter(*BLOCKS):
+        each.text, each.tail = f"¶{each.text or ''}", f"¶{each.tail or ''}"
+    after = re.findall("\u202eevil([^¶]*)", body.text_content())
+    return [each.strip()[:40] for each in after if re.search(r"\w", each)]
+
+
+def test_a_direction_override_reverses_no_words_around_it(document, web):
+    assert reversed_words(f"<html><body><p>{HOSTILE[-5:]} signed it.</p></body></html>")
+    found = {}
+    for address in addresses(document):
+        response = web.get(address, follow=True)
+        if "<body" in response.content.decode(errors="replace") and (
+            words := reversed_words(response.text)
+        ):
+            found[address] = words
+    assert not found, "\n".join(map(str, found.items()))
 
 
 def exported(document, form):

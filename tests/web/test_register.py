@@ -9,7 +9,7 @@ from reviewapp.core.vocabulary import Severity
 from reviewapp.models import Action, AuditEvent, Member, Role, SignOff, User
 from reviewapp.queries import register, team_figures
 from reviewapp.queries.team_figures import Portion
-from reviewapp.services import decisions, documents, passes, purging, sign_offs
+from reviewapp.services import decisions, documents, passes, purging, reviewers, sign_offs
 from reviewapp.services.running import runner
 from tests.support.writer import Writer, about
 
@@ -84,7 +84,9 @@ def test_an_overruled_flag_and_a_ship_on_checks_alone_are_pointed_out(writer, le
 
 
 def test_a_model_that_reviews_its_own_draft_is_pointed_out(writer, lead, model):
-    reviewer = writer.set_up(model, model="openai/gpt-4o")
+    reviewer = reviewers.save(
+        reviewers.Setup(model="gpt-4o", api_base=model.url), actor=writer.member
+    )
     model.reply('{"ship": true, "findings": []}')
     writer.run(TEXT, by=(reviewer.name,), drafted_by="gpt-4o")
     sign_offs.sign(writer.document, actor=lead)

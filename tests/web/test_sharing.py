@@ -77,7 +77,7 @@ def test_making_downloading_and_revoking_are_each_on_record_once(owner, link, cl
         shares.revoke(Share.objects.get(), actor=owner)
     actions = list(AuditEvent.objects.values_list("action", flat=True))
     assert actions[-3:] == [Action.SHARED, Action.REPORT_EXPORTED, Action.SHARE_REVOKED]
-    assert not verifying.verify(owner.team, None).faults
+    assert not verifying.verify(owner.team, None).breaks
 
 
 def test_an_unsigned_report_cannot_be_shared(writer):

@@ -12,11 +12,15 @@ from reviewapp.formats.word.package import Editable
 
 _COLOURS = {"good": "226840", "bad": "A32E22", "unsure": "7D5300", "quiet": "5B6068"}
 _QUIET = _COLOURS["quiet"]
+_LABEL_STEPS = 5  # Of a list's indent: room for the longest label of a fact, on one line.
 _HALF_POINTS, _MARGIN = 19, 1020  # The margin is in twentieths of a point: 18 mm.
 
 
 def write(layout: blocks.Layout) -> bytes:
-    head = [Paragraph((Text(layout.subtitle, colour=_QUIET),)), Heading((Text(layout.title),), 1)]
+    head: list[Block] = [
+        Paragraph((Text(layout.subtitle, colour=_QUIET),)),
+        Heading((Text(layout.title),), 1),
+    ]
     built = building.build([*head, *(made for each in layout.blocks for made in _blocks(each))])
     return _paged(built, [each for each in layout.blocks if _is_level_two(each)])
 
@@ -34,6 +38,9 @@ def _paged(built: bytes, headings: list[blocks.Block]) -> bytes:
     for style, heading in zip(level_two, headings, strict=True):
         if isinstance(heading, blocks.Heading) and heading.new_page:
             style.addnext(element("pageBreakBefore"))
+    # Only facts are indented. Their labels hang in the space.
+    for indent in package.document.iter(W + "ind"):
+        indent.set(W + "hanging", indent.get(W + "left", "0"))
     for default in package.ensure("styles").iterfind(f".//{W}rPrDefault//{W}sz"):
         default.set(W + "val", str(_HALF_POINTS))
     for margins in package.document.iter(W + "pgMar"):
@@ -54,13 +61,7 @@ def _line(line: blocks.Line) -> Content:
 
 
 def _joined(lines: tuple[blocks.Line, ...]) -> Content:
-    """Sentences run on, to keep the first page to one page. A hash gets a line of its own."""
-    joined: list[Text] = []
-    for line in filter(None, lines):
-        if joined:
-            joined.append(Text("\n" if line[0].style == "code" else " "))
-        joined += _line(line)
-    return tuple(joined)
+    return tuple(piece for line in lines for piece in (Text("\n"), *_line(line)))[1:]
 
 
 def _blocks(block: blocks.Block) -> Iterator[Block]:
@@ -76,8 +77,8 @@ def _blocks(block: blocks.Block) -> Iterator[Block]:
             yield Paragraph(_joined(lines), "Quote")
         case blocks.Facts(facts):
             for fact in facts:
-                label = Text(f"{fact.label}: ", bold=True, colour=_QUIET)
-                yield Paragraph((label, *_joined(fact.lines)), "TableText")
+                label = Text(f"{fact.label}\t", bold=True, colour=_QUIET)
+                yield Paragraph((label, *_joined(fact.lines)), depth=_LABEL_STEPS)
         case blocks.Card():
             yield from _card(block)
         case blocks.Table():
