@@ -8,7 +8,8 @@ from django.utils import timezone
 from reviewapp.core.errors import Refused
 from reviewapp.models import Action, AuditEvent, Member, Role, Share, User
 from reviewapp.queries import verifying
-from reviewapp.services import purging, shares, sign_offs
+from reviewapp.services import purging, shares, sign_offs, withdrawing
+from reviewapp.services.running import runner
 
 FORMS = ("pdf", "docx", "html", "md", "json")
 
@@ -78,6 +79,20 @@ def test_making_downloading_and_revoking_are_each_on_record_once(owner, link, cl
     actions = list(AuditEvent.objects.values_list("action", flat=True))
     assert actions[-3:] == [Action.SHARED, Action.REPORT_EXPORTED, Action.SHARE_REVOKED]
     assert not verifying.verify(owner.team, None).breaks
+
+
+def test_a_report_frozen_before_a_revision_was_purged_is_not_shared(writer):
+    writer.review("Pay within 30 days.")
+    writer.review("The merger closes in May.")
+    if carried := withdrawing.withdraw(writer.document, actor=writer.member, seen=2):
+        runner.finish(carried)
+    sign_offs.sign(writer.document, actor=writer.member, override="It is due.")
+    _, token = shares.make(writer.document, actor=writer.member)
+    assert shares.opened_by(token)
+    purging.purge(writer.document, actor=writer.member, reason="Wrong file.", revision=2)
+    assert shares.opened_by(token) is None
+    with pytest.raises(Refused, match="before a purge"):
+        shares.make(writer.document, actor=writer.member)
 
 
 def test_an_unsigned_report_cannot_be_shared(writer):

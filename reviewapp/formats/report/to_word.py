@@ -44,7 +44,8 @@ def _paged(built: bytes, headings: list[blocks.Block]) -> bytes:
     for default in package.ensure("styles").iterfind(f".//{W}rPrDefault//{W}sz"):
         default.set(W + "val", str(_HALF_POINTS))
     for margins in package.document.iter(W + "pgMar"):
-        margins.attrib.update({W + "top": str(_MARGIN), W + "bottom": str(_MARGIN)})
+        for side in ("top", "right", "bottom", "left"):
+            margins.set(W + side, str(_MARGIN))
     return package.save()
 
 
