@@ -87,7 +87,7 @@ def test_a_viewer_may_export_and_another_team_may_not(writer):
 
 def test_an_unknown_format_is_refused_with_the_known_ones(writer):
     writer.review(TEXT)
-    with pytest.raises(Refused, match="html, md, json and pdf"):
+    with pytest.raises(Refused, match="html, md, json, pdf and docx"):
         reports.export(writer.document, "rtf", actor=writer.member)
 
 

@@ -74,6 +74,7 @@ def test_queries_do_not_grow_with_findings_or_passes(web, writer, name):
             rooms = [f"Room {n} holds {n * 7} people." for n in range(1, count + 1)]
             writer.review("\n\n".join(rooms), *map(about, rooms), reason="Again", budget=9)
             writer.let_stand(count)
+        page(web, name, writer)  # What is worked out once for a revision is not counted.
         with CaptureQueriesContext(connection) as queries:
             page(web, name, writer)
         return len(queries)
