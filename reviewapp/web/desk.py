@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from reviewapp.models import Revision
+from reviewapp.queries import growth
 from reviewapp.queries.desk import desk
 from reviewapp.web import lookup, triage, word
 from reviewapp.web.cards import Pile, cards, in_pile
@@ -37,6 +38,8 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
         **triage.controls(actor),
         **word.links(document),
+        "growth_warnings": growth.warnings(now.revisions),
+        "adds_findings": True,
         "text": typeset_revision(now.revision, [h for card in every for h in card.highlights]),
         "placed": [card for card in live if card.highlights],
         "unplaced": [card for card in live if not card.highlights],

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from reviewapp.core.advice import READING_ORDER
 from reviewapp.core.vocabulary import Status
+from reviewapp.queries import growth
 from reviewapp.queries.desk import desk
 from reviewapp.web import lookup, triage
 from reviewapp.web.cards import Pile, cards, in_pile
@@ -39,6 +40,7 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
     ]
     context = {
         **triage.controls(actor),
+        "growth_warnings": growth.warnings(now.revisions),
         "groups": groups,
         "below_bar": in_pile(every, Pile.BELOW_BAR),
         "invented": in_pile(every, Pile.INVENTED),

@@ -123,8 +123,17 @@ def _choices(actor: Member) -> list[Choice]:
     ]
 
 
+def _barred(document: Document) -> set[str]:
+    """The choices that the team's policy keeps from this document."""
+    if not document.is_confidential:
+        return set()
+    models = {each.name for each in document.team.reviewers.filter(sees_confidential=False)}
+    return models if document.may_be_pasted else {*models, passes.PASTE}
+
+
 def _form_context(actor: Member, now: Desk) -> dict[str, Any]:
-    choices = _choices(actor)
+    every, barred = _choices(actor), _barred(now.document)
+    choices = [choice for choice in every if choice.value not in barred]
     offered = [choice.value for choice in choices]
     used = (look.name for each in reversed(now.passes) for look in each.looks.all())
     context = settings_context(now.document)
@@ -140,6 +149,7 @@ def _form_context(actor: Member, now: Desk) -> dict[str, Any]:
     known = {each.name: each for each in rated if each.rung is not Rung.UNKNOWN}
     choices = [replace(c, cost=costs.get(c.value, ""), rated=known.get(c.value)) for c in choices]
     context["seats"] = _seats({})
+    context["withheld"] = [choice.label for choice in every if choice.value in barred]
     return {**context, "desk": now, "choices": choices, "spent": spending.spent(now.document.pk)}
 
 

@@ -48,12 +48,17 @@ export function moveOn() {
   if (next) choose(next.id, { reveal: true });
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
   const card = target.closest(".card");
   // Ticking a box must not open the card, which would move the next box.
   if (card && card.id !== chosen && !target.matches(".pick")) choose(card.id);
   const link = target.closest("[data-show]");
-  if (link) choose(link.dataset.show, { reveal: true });
+  if (!link) return;
+  // Followed, the link would choose the card again a moment later, and clear a filter set since.
+  event.preventDefault();
+  history.replaceState(null, "", `#${link.dataset.show}`);
+  choose(link.dataset.show, { reveal: true });
 });
 
 // Only for the keyboard: moving a card between a mouse's press and its release loses the click.
@@ -105,4 +110,5 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
 
 const followAddress = () => choose(location.hash.slice(1), { reveal: true });
 addEventListener("hashchange", followAddress);
-addEventListener("load", followAddress);
+const arrivedAt = location.hash;
+addEventListener("load", () => location.hash === arrivedAt && followAddress());

@@ -9,6 +9,7 @@ const TYPING = "textarea, select, [contenteditable], input:not([type=checkbox]),
 const KEYS_OFF = "stet-keys-off";
 const help = document.getElementById("keys");
 const keysOn = document.getElementById("keys-on");
+const mayDecide = !document.querySelector("#dock[data-read-only]");
 const search = document.querySelector("#filters [name=q]");
 
 function decide(action) {
@@ -25,7 +26,7 @@ const COMMANDS = {
   a: () => decide("assign"),
   m: () => chosenCard() && act("comment", chosenCard().id),
   o: () => chosenCard()?.querySelector("[data-evidence]").click(),
-  x: ({ shiftKey }) => (shiftKey ? selectAll() : chosenCard() && toggle(chosenCard())),
+  x: ({ shiftKey }) => mayDecide && (shiftKey ? selectAll() : chosenCard() && toggle(chosenCard())),
   z: undo,
   "/": () => search?.focus(),
   "?": () => help.showModal(),

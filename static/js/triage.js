@@ -33,7 +33,8 @@ function say(text, { canUndo = false } = {}) {
 
 /** `owner` is a card's id, or "bulk" for the selection. */
 export function act(action, owner) {
-  if (document.getElementById(`form-${action}`)) openForm(action, owner);
+  if ("readOnly" in dock.dataset) say("A viewer can read findings. An editor decides on them.");
+  else if (document.getElementById(`form-${action}`)) openForm(action, owner);
   else send({ do: action, findings: named(cardsOf(owner)), act: "" }, owner);
 }
 

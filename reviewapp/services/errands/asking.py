@@ -48,7 +48,7 @@ def start(
         errand.take_terms(locked)
         errand.save()
         names = sorted({look.name for look in looks.values()})
-        summary = f"Asked for errand {errand.number}: {kind.label}"
+        summary = f"Asked for: {_named(errand)}"
         audit.record(Action.ERRAND_REQUESTED, summary, actor=actor, document=locked, by=names)
         return errand
 
@@ -69,7 +69,7 @@ def take_reply(errand: Errand, step: str, reply: str, *, actor: Member) -> None:
         current.state, current.lease_ends = PassState.QUEUED, lease_end()
         current.awaited, current.attempts = {}, 0
         current.save()
-        summary = f"Pasted a reply for errand {current.number}"
+        summary = f"Pasted a reply for: {_named(current)}"
         audit.record(Action.REPLY_PASTED, summary, actor=actor, document=locked, covers=[call])
 
 
@@ -78,5 +78,9 @@ def cancel(errand: Errand, *, actor: Member) -> None:
         unfinished = locked.errands.filter(pk=errand.pk, state__in=UNFINISHED)
         if not unfinished.update(state=PassState.CANCELLED, finished=timezone.now(), lease=""):
             raise Refused("That has already ended.")
-        summary = f"Cancelled errand {errand.number}"
+        summary = f"Cancelled: {_named(errand)}"
         audit.record(Action.ERRAND_ENDED, summary, actor=actor, document=locked)
+
+
+def _named(errand: Errand) -> str:
+    return f"{errand.get_kind_display()} (no. {errand.number})"
