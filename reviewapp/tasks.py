@@ -1,109 +1,161 @@
-"""Getting queued passes to a worker: Celery's if REDIS_URL is set, or else a thread of our own.
+"""Getting queued jobs to a worker: Celery's if REDIS_URL is set, or else a thread of our own.
 
-A message is only a nudge. The pass's row is the truth, and the sweeper repeats a lost nudge.
+A message is only a nudge, and names no job: the slot that gets it takes whichever is next. The
+rows are the truth, and the sweeper repeats a lost nudge.
 """
 
 import logging
 import threading
 import time
-from collections.abc import Callable
-from functools import cache, partial
-from queue import SimpleQueue
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from uuid import UUID
 
-from celery import Celery, Task
+from celery import Celery, signals
 from django.conf import settings
 from django.db import connection, transaction
 from kombu.exceptions import OperationalError as BrokerAway
 
+from reviewapp.core.outages import outage
+from reviewapp.models import Errand, Pass
 from reviewapp.services.errands import runner as errands
-from reviewapp.services.running import leases, runner
+from reviewapp.services.running import queueing, runner
+from reviewapp.services.running.leases import Lease
 
 log = logging.getLogger(__name__)
 
-# Passes at once in one process. They mostly wait for a model, so this is not tied to the cores.
-WORKER_THREADS = 4
+# Jobs at once in one process. They mostly wait for a model, so this is not tied to the cores.
+SLOTS = 4
+# Further jobs, each for a team with none running, while the slots are full. More would serve more
+# teams at once, and slow the rest.
+SPARE_SLOTS = 4
 
 celery = Celery("stet", broker=settings.REDIS_URL or None)
 celery.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
+    # With these two, a full worker holds back no nudge that an idle one could use.
+    task_acks_late=True,
     worker_prefetch_multiplier=1,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2},
+    broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5},
 )
+
+_busy: set[threading.Thread] = set()
+_spare: set[threading.Thread] = set()
+_starting = threading.Lock()
+_stopping = threading.Event()
 
 
 @celery.task(name="stet.work")
-def work(document_id: str) -> None:
-    try:
-        runner.work(UUID(document_id))
-    finally:
-        connection.close()
-
-
-@celery.task(name="stet.errand")
-def run_errand(errand_id: str) -> None:
-    try:
-        errands.work(int(errand_id))
-    finally:
-        connection.close()
+def work() -> None:
+    """Run jobs until none is ready."""
+    with _occupying(_busy):
+        while not _stopping.is_set() and (lease := queueing.claim_next()):
+            _run(lease)
 
 
 def enqueue(document_id: UUID) -> None:
     """Have the document's queued passes run, once the present transaction is committed."""
-    transaction.on_commit(lambda: _nudge(work, document_id))
+    _offer(Pass, document=document_id)
 
 
 def enqueue_errand(errand_id: int) -> None:
-    transaction.on_commit(lambda: _nudge(run_errand, errand_id))
+    _offer(Errand, pk=errand_id)
 
 
-def start_sweeper() -> None:
-    threading.Thread(target=_sweep, name="sweeper", daemon=True).start()
+def start_sweeper(slots: int = SLOTS) -> None:
+    """For a process that runs jobs."""
+    threading.Thread(target=_sweep, args=(slots,), name="sweeper", daemon=True).start()
 
 
-def _nudge(task: "Task[[str], None]", key: UUID | int) -> None:
+@signals.worker_shutting_down.connect
+def _take_no_more(**_: object) -> None:
+    _stopping.set()
+
+
+def _offer(table: type[Pass | Errand], **which: object) -> None:
+    def offer() -> None:
+        queueing.offer(table, **which)
+        _nudge()
+
+    # Robust: the job is saved, so the request has succeeded whatever becomes of the nudge.
+    transaction.on_commit(offer, robust=True)
+
+
+def _run(lease: Lease) -> None:
+    (runner if lease.table is Pass else errands).run(lease)
+
+
+@contextmanager
+def _occupying(slots: set[threading.Thread]) -> Iterator[None]:
+    slots.add(threading.current_thread())
+    try:
+        yield
+    except Exception as error:
+        log.error("A job was interrupted by %s, and will resume. %s", *_described(error))
+    finally:
+        slots.discard(threading.current_thread())
+        connection.close()
+
+
+def _described(error: Exception) -> tuple[str, str]:
+    """Without its message, which may quote a document."""
+    return type(error).__name__, outage(error)
+
+
+def _nudge() -> None:
     if not settings.REDIS_URL:
         with _starting:
-            _own_queue().put(partial(task.run, str(key)))
+            _own_nudges().release()
         return
     try:
-        task.delay(str(key))
+        work.delay()
     except BrokerAway:
         log.warning("Redis can't be reached. The pass is saved, and starts when Redis is back.")
 
 
-_starting = threading.Lock()
-
-
 @cache
-def _own_queue() -> SimpleQueue[Callable[[], None]]:
-    queue: SimpleQueue[Callable[[], None]] = SimpleQueue()
-    for _ in range(WORKER_THREADS):
-        threading.Thread(target=_serve, args=(queue,), name="worker", daemon=True).start()
-    return queue
+def _own_nudges() -> threading.Semaphore:
+    nudges = threading.Semaphore(0)
+
+    def serve() -> None:
+        while nudges.acquire():
+            work.run()
+
+    for _ in range(SLOTS):
+        threading.Thread(target=serve, name="worker", daemon=True).start()
+    return nudges
 
 
-def _serve(queue: SimpleQueue[Callable[[], None]]) -> None:
-    while True:
+def _sweep(slots: int) -> None:
+    while not _stopping.is_set():
+        pause = settings.STET_LEASE_SECONDS / 6
         try:
-            queue.get()()
+            if free := slots - len(_busy):
+                for _ in queueing.ready()[:free]:
+                    _nudge()
+            else:
+                _fill_spare_slots()
         except Exception as error:
-            log.error("A pass was interrupted by %s. It will resume.", type(error).__name__)
-
-
-def _sweep() -> None:
-    while True:
-        try:
-            for document_id in leases.neglected():
-                _nudge(work, document_id)
-            for errand_id in leases.neglected_errands():
-                _nudge(run_errand, errand_id)
-        except Exception as error:
-            log.warning("Could not look for interrupted passes: %s", type(error).__name__)
+            log.warning("Could not look for interrupted passes: %s. %s", *_described(error))
+            # Leases run out while the database is away. Live workers get time to renew theirs.
+            pause = settings.STET_LEASE_SECONDS
         finally:
             connection.close()
-        time.sleep(settings.STET_LEASE_SECONDS / 6)
+        time.sleep(pause)
+
+
+def _fill_spare_slots() -> None:
+    def run(lease: Lease) -> None:
+        with _occupying(_spare):
+            _run(lease)
+
+    for _ in range(SPARE_SLOTS - len(_spare)):
+        if (lease := queueing.claim_next(idle_teams_only=True)) is None:
+            return
+        threading.Thread(target=run, args=(lease,), name="spare worker", daemon=True).start()

@@ -24,6 +24,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_model: runs only with --real-model URL")
+    config.addinivalue_line("markers", "only_on(name): runs only on `sqlite` or on `postgres`")
     cleanup = config.stash[_CLEANUP] = ExitStack()
     # Whatever the developer has set up, tests touch none of their data and use none of their keys.
     for name in list(os.environ):
@@ -57,6 +58,8 @@ def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         if item.get_closest_marker("real_model") and not config.getoption("--real-model"):
             return False
+        if only := item.get_closest_marker("only_on"):
+            return only.args[0] == ("postgres" if config.getoption("--postgres") else "sqlite")
         stores = item.get_closest_marker("django_db") or _NEEDS_A_DATABASE & {*item.fixturenames}
         return bool(stores) or not config.getoption("--postgres")
 

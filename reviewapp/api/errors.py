@@ -10,6 +10,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel, Field
 
 from reviewapp.core.errors import Forbidden, NeedsReason, Refused, Stale
+from reviewapp.core.outages import outage
 from reviewapp.services.documents import NameTaken
 from reviewapp.services.receipts import KeyReused
 
@@ -36,6 +37,7 @@ class Code(StrEnum):
     NEEDS_REASON = "needs-reason"
     REFUSED = "refused"
     OWN_FAULT = "own-fault"
+    UNAVAILABLE = "unavailable"
 
 
 MEANINGS = {
@@ -51,6 +53,7 @@ MEANINGS = {
     Code.NEEDS_REASON: (422, "The same request goes through with a reason."),
     Code.REFUSED: (422, "Stet will not do it. The message says why, and what to do."),
     Code.OWN_FAULT: (500, "Stet ran into a fault of its own. Its log has the details."),
+    Code.UNAVAILABLE: (503, "The disk is full or the database is away. Try again later."),
 }
 # Subclasses come before their bases.
 _CODES: dict[type[Exception], Code] = {
@@ -94,6 +97,8 @@ def handle(request: HttpRequest, error: Exception | type[Exception]) -> JsonResp
             return answer(code, str(error) if isinstance(error, Refused) else "")
     if isinstance(error, _UNREADABLE):
         return answer(Code.INVALID, "The body is not the JSON or the form that this takes.")
+    if isinstance(error, Exception) and (message := outage(error)):
+        return answer(Code.UNAVAILABLE, message)
     log.exception("Fault in %s %r", request.method, request.path)
     return answer(Code.OWN_FAULT)
 

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from reviewapp.core.errors import Refused
+from reviewapp.core.outages import DISK_FULL, outage
 
 if TYPE_CHECKING:
     from reviewapp.models import Document, Member
@@ -29,6 +30,8 @@ def boot(*, serves_pages: bool = False) -> "Member":
         _migrate()
         return access.owner()
     except DatabaseError as error:
+        if outage(error) == DISK_FULL:
+            raise Refused(DISK_FULL) from None
         where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "the data folder, STET_HOME"
         cause = str(error).strip().partition("\n")[0]
         raise Refused(f"Stet can't open its database: {cause}. Check {where}.") from None

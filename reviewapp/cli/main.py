@@ -25,6 +25,7 @@ from reviewapp.cli.rules import rules
 from reviewapp.cli.serve import link, serve, worker
 from reviewapp.cli.tokens import token
 from reviewapp.core.errors import Refused
+from reviewapp.core.outages import outage
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -88,7 +89,10 @@ def run(arguments: list[str]) -> int:
         return Exit.INTERRUPTED
     except BrokenPipeError:
         return Exit.OWN_FAULT
-    except Exception:
+    except Exception as error:
+        if message := outage(error):
+            click.echo(message, err=True)
+            return Exit.REFUSED
         traceback.print_exc()
         click.echo("Stet ran into a fault of its own. Please report the lines above.", err=True)
         return Exit.OWN_FAULT

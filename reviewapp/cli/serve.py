@@ -26,13 +26,16 @@ _PORTS_TRIED = 20
 def serve(port: int | None, host: str, no_browser: bool) -> None:
     """Start the web app."""
     owner = boot(serves_pages=True)
+    from django.conf import settings
+
     from reviewapp import tasks
 
     ports = range(DEFAULT_PORT, DEFAULT_PORT + _PORTS_TRIED) if port is None else [port]
     server = _listen(host, list(ports))
     listening = getattr(server, "effective_port", None) or server.effective_listen[0][1]
     address = _sign_in_link(owner, int(listening))
-    tasks.start_sweeper()
+    if not settings.REDIS_URL:
+        tasks.start_sweeper()
     click.echo(f"Stet is running. Open this link to sign in:\n\n  {address}\n\nCtrl-C stops it.")
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
@@ -58,7 +61,7 @@ def worker(concurrency: int) -> None:
 
     if not settings.REDIS_URL:
         raise Refused("A worker needs REDIS_URL. Without it, `stet serve` runs passes by itself.")
-    tasks.start_sweeper()
+    tasks.start_sweeper(concurrency)
     # Threads: a pass mostly waits for a model, and they share one copy of litellm.
     options = ["--pool=threads", f"--concurrency={concurrency}", "--loglevel=WARNING"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

@@ -3,7 +3,7 @@
 import ipaddress
 import os
 import threading
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -19,6 +19,8 @@ LOCAL_CALLS = 2
 _PATIENCE = 1.0
 
 _in_flight: Counter[str] = Counter()
+# First come, first served: a job that has just had a turn must not take the next one too.
+_lines: defaultdict[str, deque[object]] = defaultdict(deque)
 _freed = threading.Condition()
 
 
@@ -31,17 +33,32 @@ def turn(endpoint: Endpoint, waiting: Callable[[], None] = lambda: None) -> Iter
     """Wait until the provider has room for one more call. `waiting` may raise to give up."""
     route = route_to(endpoint)
     provider, most = urlsplit(route.address).netloc or route.provider, _limit(route)
-    while True:
-        with _freed:
-            if _freed.wait_for(lambda: _in_flight[provider] < most, _PATIENCE):
-                _in_flight[provider] += 1
-                break
-        waiting()
+    _wait_in_line(provider, most, waiting)
     try:
         yield
     finally:
         with _freed:
             _in_flight[provider] -= 1
+            _freed.notify_all()
+
+
+def _wait_in_line(provider: str, most: int, waiting: Callable[[], None]) -> None:
+    place = object()
+    with _freed:
+        line = _lines[provider]
+        line.append(place)
+    try:
+        while True:
+            with _freed:
+                if _freed.wait_for(
+                    lambda: line[0] is place and _in_flight[provider] < most, _PATIENCE
+                ):
+                    _in_flight[provider] += 1
+                    return
+            waiting()
+    finally:
+        with _freed:
+            line.remove(place)
             _freed.notify_all()
 
 

@@ -1,8 +1,11 @@
 """What a person sees when a request goes nowhere. None of it touches the database."""
 
+import sys
+
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from reviewapp.core.outages import outage
 from reviewapp.web import forms
 
 
@@ -27,6 +30,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def own_fault(request: HttpRequest) -> HttpResponse:
+    if text := outage(sys.exception()):
+        return _page(request, 503, "That did not go through", text)
     text = "Your documents are safe. Try again; if it comes back, Stet's log has the details."
     return _page(request, 500, "Stet ran into a fault of its own", text)
 

@@ -11,7 +11,7 @@ from reviewapp.models import Pass, PassState
 from reviewapp.queries.desk import desk_after
 from reviewapp.services import passes, paste, revisions
 from reviewapp.services.revisions import Incoming
-from reviewapp.services.running import applying, faults, leases, runner
+from reviewapp.services.running import applying, faults, leases, queueing, runner
 from tests.support.writer import Writer, about, reply
 
 FIRST = "Ask for a refund within 30 days. We pay it by cheque.\n"
@@ -114,7 +114,7 @@ def test_an_interrupted_pass_resumes_and_pays_nothing_twice(writer, model, monke
             runner.work(queued.document_id)
     assert leases.claim(queued.document_id) is None
     expire_leases()
-    assert leases.neglected() == [queued.document_id]
+    assert [job.job_id for job in queueing.ready()] == [queued.pk]
     runner.work(queued.document_id)
     assert (writer.statuses, len(model.requests)) == ({"F1": Status.NEW}, 1)
 

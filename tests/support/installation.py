@@ -38,6 +38,7 @@ class Installation:
         self.postgres, self.redis = postgres, None
         self.server, self.workers = None, []
         self.url = self.sign_in_link = ""
+        self.before_start = None  # Called in each new process, to set its limits.
         self._cleanup = ExitStack()
         if postgres:
             name = f"stet_{secrets.token_hex(6)}"
@@ -67,6 +68,7 @@ class Installation:
             encoding="utf-8",
             errors="replace",
             timeout=PATIENCE,
+            preexec_fn=self.before_start,
         )
 
     def start(self, *arguments):
@@ -78,6 +80,7 @@ class Installation:
                 cwd=self.folder,
                 stdout=output,
                 stderr=output,
+                preexec_fn=self.before_start,
             )
         self._cleanup.callback(process.wait)
         self._cleanup.callback(process.kill)

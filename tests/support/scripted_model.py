@@ -1,6 +1,8 @@
 """A model server on loopback that says what a test tells it to."""
 
 import json
+import socket
+import struct
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -30,6 +32,9 @@ class _Response:
     body: Reply
     headers: dict[str, str] = field(default_factory=dict)
     delay: float = 0
+
+
+_RESET = _Response(0, "")
 
 
 class ScriptedModel:
@@ -83,6 +88,14 @@ class ScriptedModel:
             body = {"error": {"message": body or "Scripted failure."}}
         headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
         self._script.append(lambda _: _Response(status, body, headers))
+
+    def reset(self) -> None:
+        """Read the request, and break the connection off."""
+        self._script.append(lambda _: _RESET)
+
+    def hang(self) -> None:
+        """Read the request, and say nothing for as long as the server lasts."""
+        self._script.append(lambda _: _Response(500, "", delay=threading.TIMEOUT_MAX))
 
     def send(self, body: Reply) -> None:
         """Succeed with exactly this body: another provider's format, or no model's at all."""
@@ -141,6 +154,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.respond(Request(self.path, headers, body))
+        if response is _RESET:
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+            return
         payload = _as_text(response.body).encode()
         with suppress(ConnectionError):  # The client may have timed out, or been killed.
             self.send_response(response.status)

@@ -22,10 +22,14 @@ from reviewapp.services.running.leases import Lease, LeaseLost
 
 def work(errand_id: int) -> None:
     if lease := leases.take(Errand, errand_id):
-        errand = Errand.objects.select_related("document", "revision").get(pk=errand_id)
-        with lease.kept_alive(), suppress(LeaseLost):
-            if error := guarded(errand, lambda: _run(lease, errand)):
-                _end(lease, errand, error=error)
+        run(lease)
+
+
+def run(lease: Lease) -> None:
+    errand = Errand.objects.select_related("document", "revision").get(pk=lease.job_id)
+    with lease.kept_alive(), suppress(LeaseLost):
+        if error := guarded(errand, lambda: _run(lease, errand)):
+            _end(lease, errand, error=error)
 
 
 def finish(errand: Errand) -> Errand:
@@ -60,7 +64,9 @@ def _end(
         errand.result, errand.error, errand.finished = result or {}, error, timezone.now()
         errand.lease = errand.progress = ""
         errand.save()
-        summary = f"Errand {errand.number} {'failed' if error else 'finished'}"
+        summary = (
+            f"{errand.get_kind_display()} (no. {errand.number}) {'failed' if error else 'finished'}"
+        )
         covers = [errand, *errand.calls.all()]
         audit.record(Action.ERRAND_ENDED, summary, actor=None, document=locked, covers=covers)
         if not error and hasattr(kind := _kind(errand), "apply"):

@@ -12,6 +12,7 @@ from reviewapp.llm.values import Prompt
 from reviewapp.models import Errand, ErrandCall, Look, LookKind, Reviewer
 from reviewapp.services import reviewers
 from reviewapp.services.running import calls
+from reviewapp.services.running.faults import patiently
 from reviewapp.services.running.leases import Lease
 
 
@@ -47,7 +48,8 @@ class Session:
             raise AwaitingPaste(step, prompt.as_text())
         with calls.paying(self._lease, who, self.errand.document_id, prompt) as exchange:
             defaults = {"reviewer": who.name, **exchange}
-            return self.errand.calls.get_or_create(step=step, defaults=defaults)[0]
+            rows = self.errand.calls
+            return patiently(lambda: rows.get_or_create(step=step, defaults=defaults))[0]
 
     def fresh_look(
         self,

@@ -12,10 +12,12 @@ from weakref import WeakValueDictionary
 from django.db import connection
 
 from reviewapp.core.hashing import sha256
+from reviewapp.core.outages import outage
 from reviewapp.llm import client, turns
 from reviewapp.llm.values import Prompt
 from reviewapp.models import Call, Look, Purpose
 from reviewapp.services import reviewers, spending
+from reviewapp.services.running.faults import patiently
 from reviewapp.services.running.leases import Lease
 
 Item = TypeVar("Item")
@@ -32,8 +34,8 @@ def ask(lease: Lease, look: Look, purpose: Purpose, prompt: Prompt, *, progress:
             return call
         with paying(lease, look, look.review_pass.document_id, prompt, progress) as exchange:
             defaults = {"review_pass_id": look.review_pass_id, "purpose": purpose, **exchange}
-            prompt_hash = sha256(prompt.as_text())
-            return look.calls.get_or_create(prompt_hash=prompt_hash, defaults=defaults)[0]
+            key = {"prompt_hash": sha256(prompt.as_text())}
+            return patiently(lambda: look.calls.get_or_create(**key, defaults=defaults))[0]
 
 
 @contextmanager
@@ -119,9 +121,16 @@ def in_parallel(
                     future.set_exception(error)
         connection.close()
 
-    for _ in range(threads):
-        threading.Thread(target=run, daemon=True).start()
+    runners = [threading.Thread(target=run, daemon=True) for _ in range(threads)]
+    for each in runners:
+        each.start()
     try:
         return [future.result() for future in futures]
+    except Exception as error:
+        if outage(error):  # The job is about to be run again, and must find these replies saved.
+            waiting.clear()
+            for each in runners:
+                each.join()
+        raise
     finally:
         waiting.clear()  # After a fault, nothing more is begun.

@@ -11,7 +11,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -61,7 +61,7 @@ class Lease:
                 self.renew()
             except LeaseLost:
                 return
-            except DatabaseError as error:
+            except Error as error:
                 log.warning("Could not renew a lease: %s", type(error).__name__)
             finally:
                 connection.close()
@@ -85,21 +85,3 @@ def take(table: type[Pass | Errand], job_id: int) -> Lease | None:
         attempts=F("attempts") + 1,
     )
     return lease if taken else None
-
-
-def neglected() -> list[UUID]:
-    """Documents whose pass lost its worker, or never got one."""
-    return _overdue(Pass, "document")
-
-
-def neglected_errands() -> list[int]:
-    return _overdue(Errand, "id")
-
-
-def _overdue(table: type[Pass | Errand], field: str) -> list[Any]:
-    overdue = table.objects.filter(state__in=IN_HAND, lease_ends__lt=timezone.now())
-    found = list(dict.fromkeys(overdue.order_by("id").values_list(field, flat=True)))
-    if found:
-        # So that a long queue is nudged once a lease, and not at every sweep.
-        overdue.filter(state=PassState.QUEUED).update(lease_ends=lease_end())
-    return found

@@ -24,8 +24,12 @@ from reviewapp.services.running.material import Material
 def work(document_id: UUID, through: int | None = None) -> None:
     """Run the document's passes in order, until none is left or another worker has the next."""
     while lease := leases.claim(document_id, through):
-        with lease.kept_alive(), suppress(LeaseLost):
-            _run_or_give_up(lease)
+        run(lease)
+
+
+def run(lease: Lease) -> None:
+    with lease.kept_alive(), suppress(LeaseLost):
+        _run_or_give_up(lease)
 
 
 def finish(review_pass: Pass) -> Pass:

@@ -1,0 +1,51 @@
+"""Whose turn it is, for a slot and for a provider."""
+
+import threading
+
+from reviewapp.llm import turns
+from reviewapp.llm.values import Endpoint
+from reviewapp.models import Member, Pass, Role, Team, User
+from reviewapp.services.running import queueing
+from tests.support.writer import Writer
+
+
+def queued(member, name):
+    return Writer(member, name).submit("Ask at the desk.", by=["checks"]).pk
+
+
+def joined(team, name):
+    return Member.objects.create(user=User.objects.create_user(name), team=team, role=Role.EDITOR)
+
+
+def test_a_slot_goes_to_the_team_and_then_the_person_with_least_running(owner):
+    first, second, third = (queued(owner, name) for name in "abc")
+    queued(owner, "a")  # Behind its document's first pass, which never ends here.
+    colleague = queued(joined(owner.team, "colleague"), "d")
+    stranger = queued(joined(Team.objects.create(name="Others"), "stranger"), "e")
+    queueing.offer(Pass)
+    taken = [lease.job_id for lease in iter(queueing.claim_next, None)]
+    assert taken == [first, stranger, colleague, second, third]
+
+
+def test_a_commands_own_pass_is_left_to_it(owner):
+    queued(owner, "a")
+    assert queueing.claim_next() is None
+
+
+def test_a_job_that_has_had_its_turn_goes_to_the_back_of_the_line(monkeypatch):
+    monkeypatch.setenv("STET_PARALLEL_LOCAL_CALLS", "1")
+    endpoint, order = Endpoint("scripted", "http://127.0.0.1/v1"), []
+    in_line = threading.Event()
+
+    def wait():
+        with turns.turn(endpoint, waiting=in_line.set):
+            order.append("waited")
+
+    waiter = threading.Thread(target=wait)
+    with turns.turn(endpoint):
+        waiter.start()
+        in_line.wait()
+    with turns.turn(endpoint):
+        order.append("again")
+    waiter.join()
+    assert order == ["waited", "again"]
