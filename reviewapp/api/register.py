@@ -68,7 +68,7 @@ def list_register(request: Request, query: Query[Signed]) -> Json:
         return shipping.shown(row) | {"name": row.document.name, "concerns": concerns}
 
     filters = register.Filters(query.since, query.until, query.member, query.decision or "")
-    rows = register._matching(request.auth.team, filters)
+    rows = register.matching(request.auth.team, filters)
     rows = rows.select_related("document", "revision", "signer__user")
     return query.of(rows.defer("revision__text", "revision__sketch"), entry)
 

@@ -1304,6 +1304,10 @@ class Migration(migrations.Migration):
             model_name="errand",
             constraint=models.UniqueConstraint(fields=("document", "number"), name="errand_number"),
         ),
+        migrations.AddIndex(
+            model_name="signoff",
+            index=models.Index(fields=["decision", "id"], name="by_verdict"),
+        ),
         migrations.AddConstraint(
             model_name="reviewer",
             constraint=models.UniqueConstraint(fields=("team", "name"), name="reviewer_name"),

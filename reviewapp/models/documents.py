@@ -132,3 +132,4 @@ class SignOff(models.Model):
 
     class Meta:
         ordering = ["id"]
+        indexes = [models.Index(fields=["decision", "id"], name="by_verdict")]

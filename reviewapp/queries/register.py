@@ -98,20 +98,20 @@ class Page:
 
 def page(team: Team, filters: Filters, before: int | None = None) -> Page:
     """By key and with no total, since counting or skipping rows takes longer the more there are."""
-    matching = _matching(team, filters)
+    rows = matching(team, filters)
     if before is not None:
-        matching = matching.filter(pk__lt=before)
-    keys = list(matching.values_list("pk", flat=True)[: PER_PAGE + 1])
+        rows = rows.filter(pk__lt=before)
+    keys = list(rows.values_list("pk", flat=True)[: PER_PAGE + 1])
     return Page(_rows(keys[:PER_PAGE]), keys[-2] if len(keys) > PER_PAGE else None)
 
 
 def every_row(team: Team, filters: Filters) -> Iterator[Row]:
-    keys = list(_matching(team, filters).values_list("pk", flat=True))
+    keys = list(matching(team, filters).values_list("pk", flat=True))
     for start in range(0, len(keys), PER_PAGE):
         yield from _rows(keys[start : start + PER_PAGE])
 
 
-def _matching(team: Team, filters: Filters) -> QuerySet[SignOff]:
+def matching(team: Team, filters: Filters) -> QuerySet[SignOff]:
     # With a join, the database would gather all of the team's documents and then sort.
     ours = Document.objects.filter(pk=OuterRef("document"), team=team, is_sample=False)
     wanted = {

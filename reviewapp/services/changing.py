@@ -62,6 +62,8 @@ def _lapse_sign_off(document: Document) -> None:
 
 
 def _lapse_cause(sign_off: SignOff, now: Desk) -> str:
+    if not sign_off.report:
+        return "its report quoted text that was purged."
     if now.revision.pk != sign_off.revision_id:
         return f"revision {now.revision.number} was added."
     if now.verdict.decision.is_worse_than(Decision(sign_off.decision)):

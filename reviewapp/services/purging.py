@@ -104,6 +104,7 @@ def _of_revisions(document: Document, revisions: list[Revision]) -> Iterator[_Er
     yield calls.filter(Q(review_pass__in=passes) | asked_later), exchange
     later = FollowUp.objects.filter(review_pass__revision__number__gte=min(numbers))
     yield later.filter(review_pass__document=document), {"prompt": PURGED, "outcome": PURGED}
+    yield document.sign_offs.filter(revision__number__gte=min(numbers)), {"report": {}}
     errands = document.errands.filter(Q(revision__in=revisions) | Q(finding__in=first_seen))
     yield errands, {"given": {}, "result": {}, "awaited": {}, "error": PURGED, "state": "failed"}
     yield ErrandCall.objects.filter(errand__in=errands), exchange
@@ -113,7 +114,6 @@ def _of_revisions(document: Document, revisions: list[Revision]) -> Iterator[_Er
 def _of_the_rest(document: Document) -> Iterator[_Erasure]:
     yield document.passes.all(), _TERMS | {"reason": ""}
     yield document.errands.all(), _TERMS
-    yield document.sign_offs.all(), {"report": {}}
     yield document.sign_offs.exclude(override=""), {"override": PURGED}
     yield document.audit_events.exclude(action=Action.PURGED), {"detail": {}}
 

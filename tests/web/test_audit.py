@@ -129,7 +129,9 @@ def test_a_withdrawn_revision_is_purged_alone_and_the_review_goes_on(writer, own
     with pytest.raises(Refused, match="Withdraw it first"):
         purging.purge(writer.document, actor=owner, reason="A salary.", revision=2)
     runner.finish(withdrawing.withdraw(writer.document, actor=owner, seen=2))
+    sign_offs.sign(writer.document, actor=owner, override="The printer is waiting.")
     purging.purge(writer.document, actor=owner, reason="A salary.", revision=2)
+    assert writer.desk.sign_off is None
     assert "ottoline" not in everything_stored()
     assert verify(owner.team).breaks == []
     desk = writer.review(SECOND)
