@@ -35,10 +35,9 @@ celery = Celery("stet", broker=settings.REDIS_URL or None)
 celery.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
-    # With these two, a full worker holds back no nudge that an idle one could use.
-    task_acks_late=True,
+    # So that a full worker holds back no nudge that an idle one could use.
+    worker_disable_prefetch=True,
     worker_prefetch_multiplier=1,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -71,6 +70,14 @@ def enqueue_errand(errand_id: int) -> None:
 def start_sweeper(slots: int = SLOTS) -> None:
     """For a process that runs jobs."""
     threading.Thread(target=_sweep, args=(slots,), name="sweeper", daemon=True).start()
+
+
+@signals.worker_init.connect
+def _put_no_nudges_back(**_: object) -> None:
+    """kombu tries to even when it is Redis that has gone, and the error ends the worker."""
+    from kombu.transport.redis import QoS
+
+    QoS.restore_at_shutdown = False
 
 
 @signals.worker_shutting_down.connect

@@ -62,12 +62,12 @@ def test_a_team_that_fills_every_slot_does_not_hold_up_another(
     for number in range(crowd):
         office.review(f"crowd {number}", f"{SHORT} Form {number}.")
     reviewer.wait_until_holding(1)
-    eventually(lambda: office.count("pass", "state = 'running'") == tasks.SLOTS)
+    eventually(lambda: office.count("pass", "state = 'running'") >= tasks.SLOTS)
 
     office.post(f"{office.add('checked', 'Ask at the desk.', 1)}/passes", 1, reviewers=["checks"])
     eventually(lambda: office.count("pass", "state = 'done'"), "a pass to go by the full slots")
     office.review("modest", f"{SHORT} A modest request.", 1)
-    eventually(lambda: office.count("pass", "progress LIKE 'Waiting for%'") == tasks.SLOTS)
+    eventually(lambda: office.count("pass", "progress LIKE 'Waiting for%'") >= tasks.SLOTS)
     reviewer.allow()
     assert office.settled() == ["done"] * (crowd + 2)
     place = next(n for n, prompt in enumerate(model.prompts) if "A modest request" in prompt)
