@@ -28,6 +28,11 @@ x-stet: &stet
     # home volume. Back that up with the database: reviewers' saved keys can't be read without it.
     STET_SECRET_KEY:
     STET_MODEL_TIMEOUT:
+    STET_LEASE_SECONDS:
+    STET_PARALLEL_CALLS:
+    STET_PARALLEL_LOCAL_CALLS:
+    STET_UPLOADS_PER_HOUR:
+    STET_PASSES_PER_HOUR:
     STET_MAIL_URL:
     STET_MAIL_FROM:
     STET_OIDC_ISSUER:

@@ -30,9 +30,15 @@ def secret_key(folder: Path) -> str:
             if not file.exists() or not file.stat().st_size:
                 file.touch(mode=0o600)
                 file.write_text(secrets.token_urlsafe(50), "ascii")
-            return file.read_text("ascii").strip()
+            secret = file.read_text("ascii", "replace").strip()
     except OSError as error:
         raise _unusable(folder, error) from error
+    if not (secret and secret.isascii()):
+        raise Refused(
+            f"The secret in {file} is damaged. Put back a copy, or remove the file and enter "
+            "reviewers' keys again."
+        )
+    return secret
 
 
 def _unusable(folder: Path, error: OSError) -> Refused:

@@ -7,14 +7,19 @@ from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
-from reviewapp import home
+from reviewapp import environment, home
 from reviewapp.core import limits
 
+environment.check()
 STET_HOME = home.data_folder()
 STET_URL = os.environ.get("STET_URL", "").rstrip("/")
 REDIS_URL = os.environ.get("REDIS_URL", "")
 # How long a pass stays claimed by a worker that has stopped answering.
-STET_LEASE_SECONDS = float(os.environ.get("STET_LEASE_SECONDS", "30"))
+STET_LEASE_SECONDS = float(os.environ.get("STET_LEASE_SECONDS") or 30)
+# For each person, where STET_URL is set. More than anyone does by hand, and it stops a script
+# that has run away.
+STET_UPLOADS_PER_HOUR = int(os.environ.get("STET_UPLOADS_PER_HOUR") or 120)
+STET_PASSES_PER_HOUR = int(os.environ.get("STET_PASSES_PER_HOUR") or 120)
 
 SECRET_KEY = home.secret_key(STET_HOME)
 DEBUG = False
@@ -23,6 +28,12 @@ if STET_URL:
     ALLOWED_HOSTS.append(urlsplit(STET_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [STET_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = STET_URL.startswith("https://")
+if SESSION_COOKIE_SECURE:
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^health$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These ask to force HTTPS on subdomains too, for good. They are not Stet's to decide for.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Every app on localhost shares one cookie jar.
 SESSION_COOKIE_NAME = "stet_session"
 CSRF_COOKIE_NAME = "stet_csrf"
@@ -92,6 +103,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "reviewapp.web.middleware.content_security_policy",
+    "reviewapp.web.large_forms.large_forms",
+    "reviewapp.web.rates.rate_limits",
     "reviewapp.web.middleware.WithheldPrompts",
 ]
 
@@ -141,7 +154,12 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "reviewapp.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},

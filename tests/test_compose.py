@@ -1,5 +1,6 @@
 """What the compose file promises. Building and running it needs a Docker engine."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,6 +34,15 @@ def test_no_secret_has_a_default():
 def test_every_providers_key_is_passed_on():
     wanted = {variable for provider in PROVIDERS for variable in key_variables(provider.name)}
     assert wanted <= ENVIRONMENT.keys()
+
+
+def test_every_setting_is_passed_on():
+    sources = (Path(__file__).parents[1] / "reviewapp").rglob("*.py")
+    named = {
+        name for each in sources for name in re.findall(r"STET_[A-Z_]+", each.read_text("utf-8"))
+    }
+    # The first is Stet's note to itself, and the second the stem of several names.
+    assert named - {"STET_NO_PAGES", "STET_OIDC_"} <= ENVIRONMENT.keys()
 
 
 def test_the_worker_shares_the_web_apps_settings_and_secret():

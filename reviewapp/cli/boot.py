@@ -1,6 +1,7 @@
 """Starting Django, with a data folder and a database that are ready for use."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -18,23 +19,33 @@ _MIGRATION_LOCK = 0x57E7
 
 def boot(*, serves_pages: bool = False) -> "Member":
     """Make and migrate the database if need be. Gives the owner, as whom commands act."""
+    set_up(serves_pages=serves_pages)
+    from reviewapp.services import access
+
+    with database_explained("open"):
+        _migrate()
+        return access.owner()
+
+
+def set_up(*, serves_pages: bool = False) -> None:
+    """Start Django, and leave the database as it is."""
     import django
-    from django.db import DatabaseError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewapp.settings"
     os.environ["STET_NO_PAGES"] = "" if serves_pages else "1"
     django.setup()
-    from reviewapp.services import access
+
+
+@contextmanager
+def database_explained(doing: str) -> Iterator[None]:
+    from django.db import DatabaseError
 
     try:
-        _migrate()
-        return access.owner()
+        yield
     except DatabaseError as error:
-        if outage(error) == DISK_FULL:
-            raise Refused(DISK_FULL) from None
         where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "the data folder, STET_HOME"
         cause = str(error).strip().partition("\n")[0]
-        raise Refused(f"Stet can't open its database: {cause}. Check {where}.") from None
+        raise Refused(f"Stet can't {doing} its database: {cause}. Check {where}.") from None
 
 
 def document_named(name: str, owner: "Member") -> "Document":
@@ -55,7 +66,7 @@ def _migrate() -> None:
     from django.conf import settings
     from django.core.management import call_command
 
-    with _sole_migrator():
+    with sole_migrator():
         # Django's own check imports every migration, which would slow every command's start.
         folder = files("reviewapp.migrations").iterdir()
         shipped = {file.name.removesuffix(".py") for file in folder if file.name[0].isdigit()}
@@ -63,7 +74,18 @@ def _migrate() -> None:
         if applied - shipped:
             raise Refused("This data was written by a newer Stet. Upgrade Stet to open it.")
         if shipped - applied or _applied("sessions") == set() or settings.STET_OIDC_NAME:
+            if applied:
+                _back_up_before_migrating()
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _back_up_before_migrating() -> None:
+    from reviewapp.services.backups import saving, schema
+
+    if schema.is_behind():
+        path = saving.own_path("before-upgrade")
+        saving.save(path)
+        print(f"Upgrading the database. It is backed up as it was in {path}.", file=sys.stderr)
 
 
 def _applied(app: str = "reviewapp") -> set[str]:
@@ -77,7 +99,7 @@ def _applied(app: str = "reviewapp") -> set[str]:
 
 
 @contextmanager
-def _sole_migrator() -> Iterator[None]:
+def sole_migrator() -> Iterator[None]:
     from django.conf import settings
     from django.db import connection
     from filelock import FileLock

@@ -8,10 +8,12 @@ from typing import NoReturn
 import click
 
 from reviewapp.cli.audit import audit
+from reviewapp.cli.backup import backup, restore
 from reviewapp.cli.calibrate import calibrate
 from reviewapp.cli.control import control
 from reviewapp.cli.deciding import decide, sign
 from reviewapp.cli.disputes import challenge, debate
+from reviewapp.cli.doctor import doctor
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.export import export
 from reviewapp.cli.extract import extract
@@ -36,6 +38,9 @@ def stet() -> None:
 
 for _command in (
     audit,
+    backup,
+    restore,
+    doctor,
     serve,
     worker,
     link,
