@@ -11,7 +11,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from reviewapp.core.alignment import word_diff
-from reviewapp.core.errors import Refused
+from reviewapp.core.errors import Forbidden, Refused
 from reviewapp.core.storable import storable
 from reviewapp.core.three_way import Keep
 from reviewapp.formats.read import sizes
@@ -41,7 +41,9 @@ def edit(request: HttpRequest, pk: UUID) -> HttpResponse:
     except Refused as refusal:
         if forms.is_htmx(request):
             return forms.refused(request, refusal, "editor/form.html", {})
-        return _not_saved(request, actor, document, {"form_message": forms.Message(str(refusal))})
+        page = _not_saved(request, actor, document, {"form_message": forms.Message(str(refusal))})
+        page.status_code = 403 if isinstance(refusal, Forbidden) else page.status_code
+        return page
     if not added:
         messages.info(
             request, f"There was nothing new to save. This is revision {revision.number}."

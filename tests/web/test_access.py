@@ -1,67 +1,174 @@
+"""Every route in `tests.support.routes`, as every kind of person."""
+
+import io
+from copy import deepcopy
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection, transaction
+from django.http import HttpResponse
 from django.test import Client
-from django.urls import get_resolver, resolve, reverse
+from django.urls import resolve, reverse
+from lxml import html
 
-from reviewapp.models import ErrandKind, Team
-from reviewapp.services import access
-from reviewapp.services.errands import asking
+from reviewapp.models import Team
+from reviewapp.services import access, members
+from tests.support import full_team
+from tests.support.full_team import MARK, Visit
+from tests.support.routes import ANYONE, ROLES, ROUTES, address, allows, served
+from tests.support.scripted_model import ScriptedModel
+from tests.support.team import colleague
 from tests.support.writer import about
+from tests.web.conftest import client_of
 
-OPEN_TO_ALL = {
-    "shared-report",
-    "health",
-    "sign-in",
-    "sign-in-link",
-    "invitation",
-    "forgot-password",
-    "reset-password",
-}
+GUARDED = {name: needs for name, needs in ROUTES.items() if ANYONE not in needs}
+STORES_NOTHING = {"sign-out", "read-clipboard", "edit-preview"}
+LEADS_ELSEWHERE = {"document", "fixes-result"}
+# Their forms name something of the team's, though their addresses don't.
+NAMED_IN_THE_FORM = {"revoke-invitation", "change-role", "remove-member", "reset-link"}
+
+
+@dataclass
+class Tried:
+    response: HttpResponse
+    changed: set[str]  # Tables.
+
+    @property
+    def status(self):
+        return self.response.status_code
+
+    @property
+    def leaks(self):
+        return MARK.lower().encode() in self.response.content.lower()
+
+
+class Walk:
+    def __init__(self, visits):
+        self.visits = visits
+        self.tables = set(connection.introspection.table_names()) - {"django_session"}
+
+    def rows(self):
+        with connection.cursor() as cursor:
+            return {
+                table: cursor.execute(f'SELECT * FROM "{table}" ORDER BY 1').fetchall()
+                for table in self.tables
+            }
+
+    def each(self, client, method, routes, form=None):
+        """Every request meets the same database and cookies: what it changes is taken back."""
+        before, cookies = self.rows(), deepcopy(client.cookies)
+        for name in routes:
+            sent = self.visits.get(name, Visit()).form if form is None else form
+            sent = {k: io.BytesIO(v) if isinstance(v, bytes) else v for k, v in sent.items()}
+            with transaction.atomic():
+                url = address(name, self.visits)
+                response = client.post(url, sent) if method == "POST" else client.get(url)
+                after = self.rows()
+                transaction.set_rollback(True)
+            client.cookies = deepcopy(cookies)
+            yield name, Tried(response, {table for table in after if after[table] != before[table]})
+
+
+@pytest.fixture(scope="module")
+def visits(django_db_setup, django_db_blocker):
+    """Built once, in a transaction around those of this file's tests."""
+    with django_db_blocker.unblock(), transaction.atomic(), ScriptedModel() as model:
+        model.respond_with(full_team.respond)
+        yield full_team.build(access.owner(), model)
+        transaction.set_rollback(True)
 
 
 @pytest.fixture
-def addresses(writer, model):
-    """Every address but the open ones, by whether it names something of the owner's."""
-    writer.review("Pay within 30 days.", about("30 days"))
-    reviewer = writer.set_up(model)
-    asking.start(writer.document, ErrandKind.PROBE, {"reviewer": "paste"}, actor=writer.member)
-    found = {}
-    for pattern in (each for part in get_resolver().url_patterns for each in part.url_patterns):
-        # The API has a walk of its own.
-        if not str(pattern.pattern).startswith("api/") and pattern.name not in OPEN_TO_ALL:
-            pk = writer.document.pk if "uuid" in str(pattern.pattern) else reviewer.pk
-            known = {"pk": pk, "number": 1, "form": "json"}
-            arguments = {name: known[name] for name in pattern.pattern.converters}
-            found[reverse(pattern.name, kwargs=arguments)] = bool(arguments)
-    return found
+def walk(visits, db):
+    return Walk(visits)
 
 
-def test_signed_out_every_address_leads_to_sign_in(addresses, client):
-    for address in addresses:
-        for response in client.get(address), client.post(address):
-            assert response.url.startswith(reverse("sign-in")), address
+def offered(response):
+    """The routes that a page links to, and those that its usable forms post to."""
+    if not response.get("Content-Type", "").startswith("text/html") or not response.content:
+        return
+    page, here = html.fromstring(response.text), response.request["PATH_INFO"]
+    forms = (
+        "//form[@method='post'][not(fieldset[@disabled])][.//button[not(@type='button')]]/@action"
+    )
+    for method, found in enumerate(("//a[starts-with(@href, '/')]/@href", forms)):
+        for url in page.xpath(found):
+            if (name := resolve(urlsplit(urljoin(here, url)).path).url_name) in ROUTES:
+                yield name, ROUTES[name][method]
 
 
-def test_another_team_finds_nothing(addresses, outsider):
-    for address in filter(addresses.get, addresses):
-        statuses = {outsider.get(address).status_code, outsider.post(address).status_code}
-        assert statuses - {405} == {404}, address
-    assert "policy" not in outsider.get("/").text
+def test_the_table_names_every_route():
+    assert served() == set(ROUTES)
 
 
-def test_the_owner_can_open_every_page_and_each_has_a_strict_policy(addresses, web):
-    for address in addresses:
-        response = web.get(address, follow=True)
-        # The one errand here has no result yet.
-        is_result = resolve(address).url_name.endswith("-result")
-        assert response.status_code in (200, 405) or is_result, address
-        assert "default-src 'none'" in response["Content-Security-Policy"]
-        assert "unsafe" not in response["Content-Security-Policy"]
+@pytest.mark.parametrize("role", ROLES)
+def test_a_role_reads_and_changes_what_the_table_says_and_no_more(walk, owner, role):
+    client, faults = client_of(colleague(owner, role)), []
+    for name, tried in walk.each(client, "GET", GUARDED):
+        needed, policy = ROUTES[name][0], tried.response["Content-Security-Policy"]
+        assert "default-src 'none'" in policy
+        assert "unsafe" not in policy
+        if allows(needed, role):
+            # An export is recorded, and nothing else is written by looking.
+            is_right = tried.status == (302 if name in LEADS_ELSEWHERE else 200)
+            is_right &= tried.changed <= {"reviewapp_auditevent", "reviewapp_team"}
+        else:
+            is_right = tried.status == (403 if needed else 405) and not (
+                tried.changed or tried.leaks
+            )
+        if not is_right:
+            faults.append(("GET", name, tried.status, tried.changed))
+        faults += {
+            (name, "offers", other)
+            for other, needs in offered(tried.response)
+            if not allows(needs, role)
+        }
+    for name, tried in walk.each(client, "POST", GUARDED):
+        needed = ROUTES[name][1]
+        if allows(needed, role):
+            is_right = tried.status < 400 and bool(tried.changed) != (name in STORES_NOTHING)
+        else:
+            refusal = 404 if name == "revoke-token" else 403 if needed else 405
+            is_right = tried.status == refusal and not tried.changed
+        if not is_right:
+            faults.append(("POST", name, tried.status, tried.changed))
+    assert not faults
 
 
-def test_an_empty_form_is_never_a_fault(addresses, web):
-    for address in addresses.keys() - {reverse("sign-out"), reverse("sample")}:
-        assert web.post(address).status_code < 500, address
+def test_the_signed_out_and_the_removed_are_led_to_sign_in(walk, owner):
+    removed = colleague(owner, "admin")
+    still_open = client_of(removed)
+    members.remove(removed.pk, actor=owner)
+    for client in Client(), still_open:
+        for method in "GET", "POST":
+            for name, tried in walk.each(client, method, GUARDED):
+                assert tried.response["Location"].startswith(reverse("sign-in")), name
+                assert not tried.changed, name
+
+
+def test_another_teams_admin_finds_nothing_and_changes_nothing(walk, outsider):
+    ours = {name for name in GUARDED if walk.visits.get(name, Visit()).arguments}
+    for at, method in enumerate(("GET", "POST")):
+        for name, tried in walk.each(outsider, method, GUARDED):
+            assert not tried.leaks or name == "remove-preset", name
+            if name in ours:
+                assert tried.status == (404 if ROUTES[name][at] else 405), name
+            if name in ours | NAMED_IN_THE_FORM | {"remove-preset"}:
+                assert not tried.changed, name
+
+
+def test_a_result_is_shown_only_as_its_own_kind(walk, web):
+    results = [name for name in ROUTES if name.endswith("-result")]
+    for name in results:
+        for other in set(results) - {name}:
+            url = reverse(name, args=walk.visits[other].arguments)
+            assert web.get(url).status_code == 404, (name, other)
+
+
+def test_an_empty_form_is_never_a_fault(walk, web):
+    for name, tried in walk.each(web, "POST", ROUTES, form={}):
+        assert tried.status < 500, name
 
 
 def test_a_viewer_is_told_why_they_cannot_decide(writer, viewer):

@@ -1,0 +1,271 @@
+"""A team with one of everything, so that every route has something real to show or to change."""
+
+import io
+import json
+import sys
+from dataclasses import dataclass, field
+
+import django
+import docx
+
+from tests.support import opinions, refining
+from tests.support.writer import Writer, about, reply
+
+# In every name and text of the team's, so that a leak can be seen.
+MARK = "Quince"
+_RULES = [
+    "Hoses may be left running overnight in any season.",
+    "The rent is due within 30 days of the invoice.",
+    "Petrol is the best way to light a bonfire.",
+    "Cockerels are welcome at the café.",
+]
+_TEXT = f"# {MARK} allotments\n\n" + "\n\n".join(_RULES)
+_EDITORS = refining.Editors({"40 pounds": "45 pounds", "15 pounds": ""})
+
+
+@dataclass
+class Visit:
+    arguments: list = field(default_factory=list)
+    form: dict = field(default_factory=dict)  # Changes something, if the role allows it.
+
+
+def respond(prompt):
+    """For the scripted model that `build` is given."""
+    if "Allotment notice" in prompt:
+        return _EDITORS(prompt)
+    if "11 out of 10" in prompt:
+        return opinions.suggestions("fix", "feature", "feature")
+    if "put a case against" in prompt:
+        return opinions.ADMISSION
+    if "two advocates" in prompt:
+        return opinions.ADMISSION
+    if "You argue one side" in prompt:
+        return {"argument": opinions.ARGUMENT, "quotes": ["freight takes longer"]}
+    return reply(opinions.CONFLICT, about("signed by the owner"))
+
+
+def build(owner, model):
+    """A `Visit` for each route that takes arguments or a form, by its name."""
+    Writer(owner).set_up(model, MARK)
+    visits = {}
+    for part in (_ledger, _unfinished, _second_opinions, _fixes, _shipped, _from_word, _team):
+        visits |= part(owner)
+    return visits
+
+
+def _writer(owner, name):
+    return Writer(owner, f"{MARK} {name}")
+
+
+def _ledger(owner):
+    """F1 is edited, F2 reported twice, F3 let stand, and F4 newly sampled."""
+    writer, found = _writer(owner, "rules"), [about(rule) for rule in _RULES]
+    writer.review(_TEXT, *found[:3])
+    writer.let_stand(3)
+    now = writer.review(_TEXT.replace("may be left", "may never be left"), found[1], found[3])
+    pk, text = now.document.pk, f"{_TEXT}\n\nGates are locked at dusk."
+    pages = """document desk findings history revisions compare opinions reviewer-tests report
+        report-page word-copy document-trail"""
+    finding = {"severity": "major", "title": "No opening hours"}
+    result = {"ruleId": "tone", "level": "error", "message": {"text": "Too curt."}}
+    report = {
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": {"name": "Lint"}}, "results": [result]}],
+    }
+    return {name: Visit([pk]) for name in pages.split()} | {
+        "report-download": Visit([pk, "json"]),
+        "original": Visit([pk, 1]),
+        "pass": Visit([pk, 1]),
+        "finding": Visit([pk, 2]),
+        "document-settings": Visit([pk], {"bar": "blocker"}),
+        "review": Visit([pk], {"text": text, "reviewer": "checks", "seen": 2}),
+        "record-read": Visit([pk], {"seen": 2}),
+        "withdraw": Visit([pk], {"seen": 2}),
+        "restore": Visit([pk, 1], {"seen": 2}),
+        "edit": Visit([pk], {"text": text, "base": 2}),
+        "edit-preview": Visit([pk], {"text": text, "base": 2, "show": "changes"}),
+        "purge": Visit([pk], {"sure": "on", "reason": "Sent by mistake."}),
+        "confirm-fix": Visit([pk, 1]),
+        "reopen": Visit([pk, 3]),
+        "undo": Visit([pk, 3]),
+        "let-stand": Visit([pk, 2], {"reason": "Agreed."}),
+        "relabel": Visit([pk, 4], {"origin": "introduced"}),
+        "merge": Visit([pk, 2], {"other": 4}),
+        "split": Visit([pk, 2], {"report": now.entry(2).sightings[-1].pk}),
+        "triage": Visit([pk], {"do": "comment", "findings": "2=x", "text": "Ask the treasurer."}),
+        "add-finding": Visit([pk], {**finding, "seen": 2}),
+        "import-report": Visit([pk], {"seen": 2, "report": json.dumps(report).encode()}),
+        "follow-up": Visit([pk, 2], {"reply": '{"answers": [{"key": "F1", "answer": "no"}]}'}),
+        "start-control": Visit([pk], {"reviewer": MARK}),
+        "calibrate": Visit([pk], {"tested": MARK}),
+        "probe": Visit([pk], {"reviewer": MARK}),
+    }
+
+
+def _unfinished(owner):
+    from reviewapp.services import passes
+    from reviewapp.services.errands import probe, runner
+
+    panel, flagged, stopped, queued = (
+        _writer(owner, name) for name in ("panel", "flagged", "stopped", "queued")
+    )
+    panel.submit(_TEXT, by=["paste", MARK])
+    flagged.review(_TEXT, about("Llamas graze on Tuesdays"), about("Kites are forbidden here"))
+    stopped.submit(_TEXT, by=[MARK])
+    passes.cancel(stopped.document.passes.get(), actor=owner)
+    queued.submit(_TEXT, by=[MARK])
+    asked = runner.finish(probe.start(flagged.document, "paste", actor=owner))
+    waiting, errand = [panel.document.pk, 1], [asked.document_id, asked.number]
+    answer = {"reply": reply(about(_RULES[0]))}
+    return {name: Visit(waiting) for name in ("prompt", "go-on", "cancel-pass")} | {
+        "paste": Visit(waiting, answer),
+        "repair": Visit([flagged.document.pk, 1], answer),
+        "overrule": Visit([flagged.document.pk, 1], {"reason": "It is sound."}),
+        "resume-pass": Visit([stopped.document.pk, 1]),
+        "progress": Visit([queued.document.pk, 1]),
+        "errand": Visit(errand),
+        "errand-reply": Visit(errand, {"step": asked.awaited["step"], **answer}),
+        "cancel-errand": Visit(errand),
+    }
+
+
+def _done(errand):
+    from reviewapp.services.errands import runner
+
+    ended = runner.finish(errand)
+    assert ended.state == "done", ended.error
+    return [ended.document_id, ended.number]
+
+
+def _second_opinions(owner):
+    from reviewapp.services.errands import calibration, challenge, control, debate, probe
+
+    writer = _writer(owner, "returns")
+    document = writer.review(opinions.TEXT, opinions.CONFLICT).document
+    controlled = _done(control.start(document, MARK, actor=owner))
+    challenged = _done(challenge.start(document, 1, MARK, actor=owner, said=opinions.ARGUMENT))
+    return {
+        "opinions": Visit([document.pk]),
+        "disputes": Visit([document.pk, 1]),
+        "debate": Visit([document.pk, 1], dict.fromkeys(debate.ROLES, MARK)),
+        "challenge": Visit([document.pk, 1], {"reviewer": MARK, "said": "Freight is slow."}),
+        "control-result": Visit(controlled),
+        "errand-calls": Visit(controlled),
+        "take-control": Visit(controlled, {"place": [0, 1]}),
+        "challenge-result": Visit(challenged),
+        "accept-challenge": Visit(challenged, {"reason": "Two kinds of customer."}),
+        "debate-result": Visit(_done(debate.start(document, 1, [MARK] * 3, actor=owner))),
+        "calibration-result": Visit(_done(calibration.start(document, [MARK], actor=owner))),
+        "probe-result": Visit(_done(probe.start(document, MARK, actor=owner))),
+    }
+
+
+def _fixes(owner):
+    from reviewapp.services import fixes
+    from reviewapp.services.refining import Options, decide, result_of, start
+
+    first, second = (
+        _writer(owner, name).review(refining.NOTICE, about("40 pounds")).document
+        for name in ("notice", "refined")
+    )
+    suggested = _done(fixes.suggest(first, actor=owner))
+    fix = first.fixes.get().pk
+    fixes.accept(first, fix, actor=owner)
+    proposed, decided = (_done(start(each, Options(), actor=owner)) for each in (first, second))
+    decide(second.errands.get(), [], actor=owner)
+    loose = [p.number for p in result_of(second.errands.get()).problems if not p.is_known]
+    return {
+        "fixes": Visit([first.pk]),
+        "fixes-result": Visit(suggested),
+        "suggest-fixes": Visit([first.pk], {"writer": MARK}),
+        "suggest-fix": Visit([first.pk, 1], {"writer": MARK}),
+        "decide-fix": Visit([first.pk, fix], {"decision": "reconsider"}),
+        "apply-fixes": Visit([first.pk], {"fix": fix}),
+        "refine": Visit([first.pk], {"reviewer": MARK, "writer": MARK}),
+        "refine-result": Visit(proposed),
+        "decide-proposal": Visit(proposed, {"hunk": 1}),
+        "take-problems": Visit(decided, {"problem": loose}),
+    }
+
+
+def _shipped(owner):
+    from reviewapp.services import shares, sign_offs
+
+    ready, signed = (_writer(owner, name).review(_TEXT).document for name in ("ready", "signed"))
+    sign_offs.sign(signed, actor=owner)
+    share, token = shares.make(signed, actor=owner, label=MARK)
+    return {
+        "report": Visit([ready.pk]),
+        "sign-off": Visit([ready.pk], {"seen": ready.version}),
+        "signed-report": Visit([signed.pk, 1]),
+        "share-links": Visit([signed.pk], {"days": 7}),
+        "revoke-share": Visit([signed.pk, share.pk]),
+        "shared-report": Visit([token]),
+    }
+
+
+def _from_word(owner):
+    from reviewapp.services import documents, uploading, word
+    from reviewapp.services.revisions import Incoming
+    from tests.support.word import with_comment
+
+    file, made = io.BytesIO(), docx.Document()
+    made.add_paragraph(_RULES[0])
+    made.save(file)
+    read = Incoming.of_file(with_comment(file.getvalue(), MARK, "Why?", on="Hoses"), "hoses.docx")
+    document = uploading.create(read, documents.Settings(name=f"{MARK} hoses"), actor=owner)
+    (offer,) = word.offers(document).waiting
+    return {"word-comments": Visit([document.pk], {"severity": "minor", "comment": offer.key})}
+
+
+def _team(owner):
+    from reviewapp.core.vocabulary import Severity
+    from reviewapp.services import members, policy, tokens
+    from tests.support.team import PASSWORD, colleague
+
+    member, reviewer = colleague(owner, "editor", MARK).pk, owner.team.reviewers.get()
+    invitation = members.invite(f"{MARK}.junior@example.org", "viewer", actor=owner)
+    policy.save_preset(MARK, Severity.MAJOR, f"For {MARK} Lane.", "", actor=owner)
+    tokens.make(MARK, actor=owner)
+    setup = {"name": "Another", "model": "scripted", "api_base": reviewer.api_base}
+    password = {"current": PASSWORD, "password": "seven amber kettles"}
+    return {
+        "new-document": Visit([], {"text": "A short note about nothing much."}),
+        "account": Visit([], {"name": "Someone else"}),
+        "change-password": Visit([], password),
+        "invite": Visit([], {"email": "new@example.org", "role": "admin"}),
+        "invitation": Visit([invitation]),
+        "revoke-invitation": Visit([], {"invitation": members.invitation_for(invitation).pk}),
+        "change-role": Visit([], {"member": member, "role": "admin"}),
+        "remove-member": Visit([], {"member": member}),
+        "reset-link": Visit([], {"member": member}),
+        "reset-password": Visit([members.reset_link(member, actor=owner)[1].split("/")[-2]]),
+        "sign-in-link": Visit(["spent"]),
+        "policy": Visit([], {"name": "Renamed", "default_bar": "minor"}),
+        "presets": Visit([], {"name": "Memo", "bar": "minor"}),
+        "remove-preset": Visit([], {"name": MARK}),
+        "reviewers": Visit([], setup),
+        "reviewer": Visit([reviewer.pk], setup),
+        "remove-reviewer": Visit([reviewer.pk]),
+        "tokens": Visit([], {"name": "Pipeline"}),
+        "revoke-token": Visit([tokens.managed_by(owner).get().pk]),
+    }
+
+
+def _main(model_url):
+    """Fill the installation that the environment names, and print each page's address."""
+    from types import SimpleNamespace
+
+    django.setup()
+    from django.core.management import call_command
+
+    from reviewapp.services import access
+    from tests.support.routes import ROUTES, address
+
+    call_command("migrate", verbosity=0)
+    visits = build(access.owner(), SimpleNamespace(url=model_url))
+    json.dump({name: address(name, visits) for name in ROUTES}, sys.stdout)
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

@@ -1,0 +1,55 @@
+"""Every route that a browser uses, with the least role that may read it and change through it."""
+
+from django.urls import get_resolver, reverse
+
+ROLES = ("viewer", "editor", "approver", "admin")
+ANYONE = "anyone"  # Needs no account. Where there is something to guard, the address is a secret.
+
+# (GET, POST): the routes' names. None means that the method is not served.
+_TABLE = {
+    (ANYONE, None): "health shared-report sign-in-link",
+    (ANYONE, ANYONE): "sign-in invitation forgot-password reset-password",
+    ("viewer", None): """
+        home team rules document desk findings finding disputes history revisions compare original
+        pass progress prompt errand errand-calls opinions reviewer-tests fixes fixes-result
+        refine-result control-result debate-result challenge-result calibration-result
+        probe-result report report-page report-download signed-report word-copy document-trail""",
+    ("viewer", "viewer"): "account tokens",
+    (None, "viewer"): "sign-out change-password stop-links read-clipboard edit-preview",
+    ("viewer", "editor"): """
+        review edit document-settings paste repair follow-up suggest-fix suggest-fixes refine
+        word-comments""",
+    (None, "editor"): """
+        new-document sample record-read withdraw restore go-on cancel-pass resume-pass overrule
+        confirm-fix reopen let-stand relabel undo merge split triage add-finding import-report
+        decide-fix apply-fixes decide-proposal take-problems errand-reply cancel-errand debate
+        challenge accept-challenge start-control take-control calibrate probe""",
+    ("approver", None): "register register-csv team-charts trail verify-trail",
+    ("approver", "approver"): "share-links",
+    (None, "approver"): "sign-off revoke-share",
+    ("viewer", "admin"): "policy presets",
+    ("admin", "admin"): "reviewers reviewer purge",
+    # Anyone may revoke a token of their own. The walk's is somebody else's.
+    (None, "admin"): """
+        invite revoke-invitation change-role remove-member reset-link remove-preset
+        remove-reviewer revoke-token""",
+}
+ROUTES = {name: needs for needs, names in _TABLE.items() for name in names.split()}
+
+
+def served():
+    """The names in the URLconf. The API has a walk of its own."""
+    patterns = (each for part in get_resolver().url_patterns for each in part.url_patterns)
+    return {
+        getattr(each, "name", None) or str(each.pattern)
+        for each in patterns
+        if not str(each.pattern).startswith("api/")
+    }
+
+
+def address(name, visits):
+    return reverse(name, args=visits[name].arguments if name in visits else [])
+
+
+def allows(needed, role):
+    return needed == ANYONE or (needed is not None and ROLES.index(role) >= ROLES.index(needed))
