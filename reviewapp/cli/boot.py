@@ -43,6 +43,8 @@ def database_explained(doing: str) -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
+        if outage(error) == DISK_FULL:
+            raise Refused(DISK_FULL) from None
         where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "the data folder, STET_HOME"
         cause = str(error).strip().partition("\n")[0]
         raise Refused(f"Stet can't {doing} its database: {cause}. Check {where}.") from None
