@@ -95,7 +95,7 @@ def test_a_model_that_reviews_its_own_draft_is_pointed_out(writer, lead, model):
 
 def test_a_purged_document_keeps_its_row_without_its_words(owner, lead, web):
     purging.purge(shipped(owner, lead, "Merger").document, actor=owner, reason="Confidential.")
-    assert labels(owner) == [["Purged"]]
+    assert labels(owner) == [["Lapsed", "Purged"]]
     for name in ("register", "register-csv"):
         assert "Merger" not in web.get(reverse(name)).text
 
