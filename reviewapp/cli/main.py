@@ -26,6 +26,7 @@ from reviewapp.cli.review import review
 from reviewapp.cli.rules import rules
 from reviewapp.cli.serve import link, serve, worker
 from reviewapp.cli.tokens import token
+from reviewapp.cli.withdraw import withdraw
 from reviewapp.core.errors import Refused
 from reviewapp.core.outages import outage
 
@@ -37,29 +38,11 @@ def stet() -> None:
 
 
 for _command in (
-    audit,
-    backup,
-    restore,
-    doctor,
-    serve,
-    worker,
-    link,
-    extract,
-    export,
-    review,
-    listing,
-    decide,
-    sign,
-    token,
-    control,
-    import_report,
-    report,
+    *(serve, worker, link, doctor, backup, restore, token, audit, rules),
+    *(extract, review, import_report, listing, decide, withdraw, sign, report, export),
+    *(refine, control, debate, challenge, calibrate, probe),
 ):
     stet.add_command(_command)
-for _command in (debate, challenge, calibrate, probe):
-    stet.add_command(_command)
-stet.add_command(refine)
-stet.add_command(rules)
 
 
 def main() -> NoReturn:

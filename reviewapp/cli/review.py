@@ -7,19 +7,20 @@ import click
 from reviewapp.cli.boot import boot
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.files import content_of, name_for, read_brief, read_reply, uri_for
+from reviewapp.cli.options import (
+    bar_option,
+    brief_option,
+    document_option,
+)
 from reviewapp.core.errors import NeedsReason, Refused
 from reviewapp.core.vocabulary import Severity
 
 
 @click.command()
 @click.argument("file")
-@click.option("--document", metavar="NAME", help="Default: the file's absolute path.")
-@click.option("--brief", metavar="FILE", help="Audience, purpose and requirements.")
-@click.option(
-    "--bar",
-    type=click.Choice([each.value for each in Severity], case_sensitive=False),
-    help="The lowest severity that counts. Default: as before, or major.",
-)
+@document_option
+@brief_option
+@bar_option
 @click.option(
     "--reviewer",
     "reviewers",
@@ -99,6 +100,9 @@ def review(
             passes.cancel(queued, actor=owner)
         raise
     after = desk_after(finished)
+    if len(after.revisions) > 1 and after.revision.is_unrelated_to(after.revisions[-2]):
+        wrong = "If it is the wrong file, `stet withdraw` takes it back."
+        click.echo(f"This text shares almost nothing with the revision before. {wrong}", err=True)
     if form == "sarif":
         from reviewapp.services import sarif
 

@@ -138,5 +138,7 @@ def _finding(entry: Entry, outline: Outline) -> Iterator[str]:
         for passage in entry.passages[:3]:
             address = outline.address(passage.span[0]) if passage.span else "not in this revision"
             yield f"      “{shortened(passage.text, 160)}”" + (f" ({address})" if address else "")
+    for title in entry.other_titles:
+        yield f"      Also reported as: {shortened(title, 200)}"
     if entry.state.cause.note:
         yield f"      {shortened(entry.state.cause.note, 300)}"

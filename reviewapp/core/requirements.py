@@ -20,8 +20,8 @@ _MARKER = lazy.pattern(r"\A\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _NUMBERED = lazy.pattern(r"\W{0,3}R(\d{1,4})\b|(\d{1,4})\W?\Z")
 _BACKGROUND = lazy.pattern(
     r"\W{0,3}(?:(?:audience|readers?|purpose|context|background|zielgruppe|zweck|public|objectif"
-    r"|público|propósito)\W{0,3}:|(?:for|an?|this is|written for|the (?:audience|readers)|für"
-    r"|pour|para)\s)",
+    r"|público|propósito)\W{0,3}:|(?:for|an?|this is|(?:written|commissioned|prepared) (?:for|by)"
+    r"|the (?:audience|readers)|für|pour|para)\s)",
     re.IGNORECASE,
 )
 _DEMAND = lazy.pattern(

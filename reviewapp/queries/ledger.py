@@ -72,6 +72,11 @@ class Entry:
         return finding_id(self.number)
 
     @property
+    def numbers(self) -> tuple[int, ...]:
+        """Its own, then those of the findings that were merged into it."""
+        return (self.number, *self.aliases)
+
+    @property
     def status(self) -> Status:
         return self.state.status
 
@@ -90,6 +95,12 @@ class Entry:
         if first.check_name:
             return [each for each in self._sightings if each.check_name][-1]
         return first
+
+    @property
+    def other_titles(self) -> list[str]:
+        """What else it was called, latest first: a wrong link must not hide a complaint."""
+        titles = (each.title for each in reversed(self.sightings) if not each.check_name)
+        return [title for title in dict.fromkeys(titles) if title != self.claim.title][:3]
 
     @property
     def reported_in(self) -> set[int]:

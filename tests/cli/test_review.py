@@ -115,3 +115,12 @@ def test_help_loads_neither_django_nor_litellm():
     shown = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
     assert "Usage: stet" in shown
     assert not {"django", "litellm"} & set(shown.split())
+
+
+def test_a_wrong_file_is_pointed_out_and_can_be_withdrawn(installation, review):
+    review(" ".join(f"Rule {n} is firm." for n in range(30)), reply())
+    wrong = review(" ".join(f"Try dish{n} today." for n in range(30)), reply())
+    assert "stet withdraw" in wrong.stderr
+    assert installation.run("withdraw", "policy.md").returncode == 0
+    listed = json.loads(installation.run("list", "policy.md", "--format", "json").stdout)
+    assert (listed["revision"], listed["budget"]["used"]) == (3, 1)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from reviewapp.core.claims import Claim, Passage, Span
-from reviewapp.core.lineage.checked import CheckKey, keys_of
+from reviewapp.core.claims import Claim, Passage, Span, overlap
+from reviewapp.core.lineage.checked import CheckKey, checks_cover, keys_of
 from reviewapp.core.lineage.following import Followed
 from reviewapp.core.lineage.likeness import (
     DOUBT,
@@ -15,7 +15,7 @@ from reviewapp.core.lineage.likeness import (
     nothing_tells_apart,
     wording_likeness,
 )
-from reviewapp.core.lineage.page import overlap, page_of
+from reviewapp.core.lineage.page import page_of
 from reviewapp.core.lineage.questions import Answer, Choice, IsItTheSame
 from reviewapp.core.lineage.subject import subject_of
 from reviewapp.core.lineage.values import Link, Sighting, Step, Tracked
@@ -23,7 +23,7 @@ from reviewapp.core.vocabulary import Status
 from reviewapp.core.wording import finding_id
 
 # Stored with each link. Raise it whenever a change here or in likeness.py can change a link.
-VERSION = 4
+VERSION = 5
 # Wordings this close are one report, even within one reply.
 _NEAR_COPY = 0.85
 # A report on a passage that was just mended is often about the mending, so it must be this much
@@ -42,6 +42,7 @@ class _Candidate:
     sentences: set[int] = field(default_factory=set)
     terms: set[str] = field(default_factory=set)
     checked: bool = False
+    opening: Sighting | None = None  # The report whose words a writer sees.
     fixed: bool = False  # As far as the text shows.
     taken: dict[int, list[Claim]] = field(default_factory=dict)  # By look.
 
@@ -151,6 +152,8 @@ class Linker:
             elif shared := len(terms & candidate.terms):
                 distant.append((-shared, candidate.number))
         for each in near + [self._candidates[n] for _, n in sorted(distant)[:_MOST_DISTANT]]:
+            if _says_more_than_its_check(sighting, each):
+                continue
             place = self._place(spans, sentences, each)
             scores = {claim: likeness(sighting.claim, claim, place) for claim in each.claims}
             closest = max(scores, key=scores.__getitem__)
@@ -189,6 +192,7 @@ class Linker:
         self, candidate: _Candidate, sightings: Iterable[Sighting], spans: Iterable[Span]
     ) -> None:
         for sighting in sightings:
+            candidate.opening = candidate.opening or sighting
             candidate.claims[sighting.claim] = None
             candidate.terms |= subject_of(sighting.claim).terms
             for key in keys_of([sighting]):
@@ -199,6 +203,14 @@ class Linker:
 
     def _sentences(self, spans: Iterable[Span]) -> set[int]:
         return {number for span in spans for number in self._page.sentence_numbers(span)}
+
+
+def _says_more_than_its_check(sighting: Sighting, candidate: _Candidate) -> bool:
+    """Joined to a check's finding, the rest of the complaint would be hidden behind its words."""
+    opening = candidate.opening
+    if opening is None or not opening.check or sighting.claim in candidate.claims:
+        return False
+    return not checks_cover((opening, sighting))
 
 
 def _may_presume(sighting: Sighting, candidate: _Candidate) -> bool:

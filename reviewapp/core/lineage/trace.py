@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import cache
 from types import MappingProxyType
 
-from reviewapp.core.claims import Passage, Span
+from reviewapp.core.claims import Passage, Span, touches
 from reviewapp.core.comparable import comparable
 from reviewapp.core.ledger import Event, Happened
 from reviewapp.core.lineage.checked import Failures
 from reviewapp.core.lineage.following import Followed, Follower
 from reviewapp.core.lineage.linking import Linker
 from reviewapp.core.lineage.origin import Provenance, origins
-from reviewapp.core.lineage.page import overlap
 from reviewapp.core.lineage.questions import Answer, Question
 from reviewapp.core.lineage.values import Outcome, Sighting, Step, Tracked
 from reviewapp.core.vocabulary import Status
@@ -107,9 +106,7 @@ def _cause(step: Step, first: Provenance, fixed: list[tuple[Tracked, Followed]])
     before = step.reviewed_before
     for finding, followed in reversed(fixed):
         earlier = (each.span for each in finding.places.get(before, ()) if each.span)
-        if any(overlap(span, first.cause.here) for span in followed.fixes) or any(
-            overlap(span, first.cause.there) for span in earlier
-        ):
+        if touches(first.cause.here, followed.fixes) or touches(first.cause.there, earlier):
             return finding.number
     return None
 
@@ -123,12 +120,15 @@ def _places(
     reported = dict.fromkeys(passage for each in sightings for passage in each.passages)
     kept: list[Passage] = []
     taken: list[Span] = []  # Sorted, and so quick to search even for a fault in a thousand places.
-    for passage in (*reported, *(each for each in carried if comparable(each.text) in quoted)):
+    still = [each for each in carried if comparable(each.text) in quoted]
+    # Of two that overlap the longer stays, since a fix may lie anywhere in it.
+    for passage in (*sorted(reported, key=lambda each: -len(each.text)), *still):
         if span := passage.span:
             at = bisect_left(taken, span)
-            if not any(overlap(span, other) for other in taken[max(0, at - 1) : at + 1]):
+            if not touches(span, taken[max(0, at - 1) : at + 1]):
                 taken.insert(at, span)
                 kept.append(passage)
     if not kept:
         return carried or tuple(reported)
-    return (*kept, *(each for each in reported if not each.span))
+    order = {passage: place for place, passage in enumerate(dict.fromkeys([*reported, *still]))}
+    return (*sorted(kept, key=order.__getitem__), *(each for each in reported if not each.span))

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from reviewapp.core.checks import CHECKS, run_checks
+from reviewapp.core.claims import Claim
 from reviewapp.core.ledger import Happened
+from reviewapp.core.vocabulary import Severity
 from tests.support.memory_ledger import MemoryLedger
 
 TABLE = """# Costs
@@ -56,3 +58,20 @@ def test_letting_one_stand_does_not_hide_another_added_later():
     assert ledger.statuses == ["dismissed"]
     ledger.review(text + "\nTickets cost TBD at the door.\n")
     assert ledger.statuses == ["reopened"]
+
+
+def test_a_report_that_says_more_than_the_check_is_not_hidden_behind_it():
+    late = "Rent unpaid after 10 days bears interest at [RATE] a year."
+    text = f"Rent is due within 28 days.\n\n{late}\n"
+    both = Claim(
+        Severity.BLOCKER,
+        "Late payment clause has no interest rate and the wrong period",
+        "The rate is a placeholder, and it says 10 days where rent is due within 28 days.",
+        (late, "within 28 days"),
+    )
+    ledger = Checked()
+    ledger.review(text, both)
+    ledger.review(text.replace("[RATE]", "4%"))
+    assert ledger.statuses[0] == "resolved"
+    assert ledger.statuses[1] in ("still-open", "edited")
+    assert ledger.sightings[2][0].claim == both

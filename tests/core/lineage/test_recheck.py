@@ -124,18 +124,18 @@ def test_the_origin_of_a_checks_finding_comes_from_running_it_on_the_earlier_tex
 
 
 @pytest.mark.parametrize(
-    ("why", "status"),
+    ("why", "statuses"),
     [
-        ("The time is an unfilled placeholder.", "resolved"),
-        ("The time is a placeholder, and June has no day 31.", "edited"),
+        ("The time is an unfilled placeholder.", ["resolved"]),
+        ("The time is a placeholder, and June has no day 31.", ["resolved", "edited"]),
     ],
 )
-def test_a_check_resolves_a_models_report_only_if_that_was_the_whole_complaint(why, status):
+def test_a_check_resolves_a_models_report_only_if_that_was_the_whole_complaint(why, statuses):
     ledger = MemoryLedger(blanks)
     ledger.review(NOTICE, claim("Placeholder for the time", why, "We open on 31 June at [time]."))
-    assert ledger.statuses == ["new"]
+    assert ledger.statuses == ["new"] * len(statuses)
     ledger.review(FILLED)
-    assert ledger.statuses == [status]
+    assert ledger.statuses == statuses
 
 
 def test_text_on_the_same_topic_does_not_fix_a_wrong_sum(ledger):
