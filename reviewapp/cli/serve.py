@@ -1,5 +1,6 @@
 """The commands that run the web app and its workers."""
 
+import os
 import signal
 import sys
 import threading
@@ -61,6 +62,8 @@ def worker(concurrency: int) -> None:
 
     if not settings.REDIS_URL:
         raise Refused("A worker needs REDIS_URL. Without it, `stet serve` runs passes by itself.")
+    # Django's checks load every page's code, which a worker never uses.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     tasks.start_sweeper(concurrency)
     # Threads: a pass mostly waits for a model, and they share one copy of litellm.
     options = ["--pool=threads", f"--concurrency={concurrency}", "--loglevel=WARNING"]
