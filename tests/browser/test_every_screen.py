@@ -1,7 +1,26 @@
+"""Every page that a GET can show: accessible, no wider than the screen, and asking no other host.
+
+With SCREENSHOTS set to a folder, a picture of each is left there.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-PAGES = ("text", "findings", "history", "passes/1", "report", "settings", "review")
+from tests.support import full_team
+from tests.support.installation import PATIENCE
+from tests.support.routes import ANYONE, ROUTES, served
+
+FILES = {"health", "original", "prompt", "register-csv", "report-download", "word-copy"}
+# The report runs no script, axe included. Its own tests cover its markup.
+WITHOUT_SCRIPTS = {"report-page"}
+# Light and dark differ in colour and the widths in layout, so two of the four pairs cover both.
+LOOKS = [("light", 1440), ("dark", 390)]
 
 
 def faults_of(page):
@@ -17,19 +36,72 @@ def faults_of(page):
     return faults
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
-def test_every_screen_is_accessible_and_fits(page, scheme, width):
+def look_at(page, name, scheme, width):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{scheme}-{width}-{name}.png"), full_page=True)
+    faults = faults_of(page)
+    if "errand" in page.locator("body").inner_text().lower() and name != "api-docs":
+        faults.append((name, "says “errand”, which is no word of a writer's"))
+    return faults
+
+
+@pytest.fixture
+def addresses(installation, model):
+    """Name it before `page`, so that the installation is full when its server starts."""
+    model.respond_with(full_team.respond)
+    fill = f"from {full_team.__name__} import print_addresses; print_addresses({model.url!r})"
+    built = subprocess.run(
+        [sys.executable, "-c", f"import django; django.setup(); {fill}"],
+        env=installation.env,
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert built.returncode == 0, built.stderr
+    model.hang()  # The queued review stays under way.
+    return json.loads(built.stdout)
+
+
+@pytest.mark.timeout(600)  # About fifty pages, each examined twice.
+def test_every_page_is_accessible_and_fits(addresses, page):
+    names = sorted(name for name in served() - FILES - WITHOUT_SCRIPTS if ROUTES[name][0])
+    inside = {name: addresses[name] for name in names if ROUTES[name][0] != ANYONE}
+    outside = {name: addresses[name] for name in names if name not in inside}
+    faults = []
+    for pages in inside | {"api-docs": "/api/v1/docs", "nowhere": "/nowhere/"}, outside:
+        for name, address in pages.items():
+            assert page.goto(address).ok or name in ("nowhere", "sign-in-link"), name
+            for scheme, width in LOOKS:
+                page.emulate_media(color_scheme=scheme)
+                page.set_viewport_size({"width": width, "height": 900})
+                faults += look_at(page, name, scheme, width)
+        page.context.clear_cookies()
+    assert not faults
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("dark", 1440), ("light", 390)])
+def test_empty_pages_and_awkward_text_are_accessible_and_fit(page, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 900})
+    faults = []
+    for address in "/register/", "/register/charts/", "/reviewers/", "/":
+        page.goto(address)
+        faults += look_at(page, f"empty{address.replace('/', '-')}", scheme, width)
+    page.get_by_label("Or paste the text").fill(f"# {'Long' * 40}\n\nשלום עולם")
+    for button, name in (("Continue", "review"), ("Review", "paste")):
+        page.get_by_role("button", name=button, exact=True).click()
+        page.wait_for_url(f"**/{name}/")
+        faults += look_at(page, f"empty-{name}", scheme, width)
+    document = page.url.partition("passes/")[0]
+    for name in "text", "findings", "history", "opinions", "report":
+        page.goto(f"{document}{name}/")
+        faults += look_at(page, f"empty-{name}", scheme, width)
+    page.goto("/")
     page.get_by_role("button", name="Try the sample").click()
     page.wait_for_url("**/findings/")
-    sample, faults = page.url.removesuffix("findings/"), []
-    for address in [*(f"{sample}{name}/" for name in PAGES), "/reviewers/", "/nowhere/", "/"]:
-        page.goto(address)
-        faults += faults_of(page)
-    page.get_by_label("Or paste the text").fill(f"# {'Long' * 40}\n\nשלום עולם")
-    for button, address in (("Continue", "**/review/"), ("Review", "**/paste/")):
-        page.get_by_role("button", name=button, exact=True).click()
-        page.wait_for_url(address)
-        faults += faults_of(page)
+    sample = page.url.removesuffix("findings/")
+    for name in "text", "findings", "history":
+        page.goto(f"{sample}{name}/")
+        faults += look_at(page, f"sample-{name}", scheme, width)
     assert not faults

@@ -4,11 +4,32 @@ import io
 import json
 import sys
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
-import django
 import docx
+from django.core.management import call_command
 
+from reviewapp.core.vocabulary import Severity
+from reviewapp.services import (
+    access,
+    documents,
+    fixes,
+    members,
+    passes,
+    policy,
+    shares,
+    sign_offs,
+    tokens,
+    uploading,
+    word,
+)
+from reviewapp.services.errands import calibration, challenge, control, debate, probe, runner
+from reviewapp.services.refining import Options, decide, result_of, start
+from reviewapp.services.revisions import Incoming
 from tests.support import opinions, refining
+from tests.support.routes import ROUTES, address
+from tests.support.team import PASSWORD, colleague
+from tests.support.word import with_comment
 from tests.support.writer import Writer, about, reply
 
 # In every name and text of the team's, so that a leak can be seen.
@@ -103,9 +124,6 @@ def _ledger(owner):
 
 
 def _unfinished(owner):
-    from reviewapp.services import passes
-    from reviewapp.services.errands import probe, runner
-
     panel, flagged, stopped, queued = (
         _writer(owner, name) for name in ("panel", "flagged", "stopped", "queued")
     )
@@ -130,16 +148,12 @@ def _unfinished(owner):
 
 
 def _done(errand):
-    from reviewapp.services.errands import runner
-
     ended = runner.finish(errand)
     assert ended.state == "done", ended.error
     return [ended.document_id, ended.number]
 
 
 def _second_opinions(owner):
-    from reviewapp.services.errands import calibration, challenge, control, debate, probe
-
     writer = _writer(owner, "returns")
     document = writer.review(opinions.TEXT, opinions.CONFLICT).document
     controlled = _done(control.start(document, MARK, actor=owner))
@@ -161,9 +175,6 @@ def _second_opinions(owner):
 
 
 def _fixes(owner):
-    from reviewapp.services import fixes
-    from reviewapp.services.refining import Options, decide, result_of, start
-
     first, second = (
         _writer(owner, name).review(refining.NOTICE, about("40 pounds")).document
         for name in ("notice", "refined")
@@ -189,8 +200,6 @@ def _fixes(owner):
 
 
 def _shipped(owner):
-    from reviewapp.services import shares, sign_offs
-
     ready, signed = (_writer(owner, name).review(_TEXT).document for name in ("ready", "signed"))
     sign_offs.sign(signed, actor=owner)
     share, token = shares.make(signed, actor=owner, label=MARK)
@@ -205,10 +214,6 @@ def _shipped(owner):
 
 
 def _from_word(owner):
-    from reviewapp.services import documents, uploading, word
-    from reviewapp.services.revisions import Incoming
-    from tests.support.word import with_comment
-
     file, made = io.BytesIO(), docx.Document()
     made.add_paragraph(_RULES[0])
     made.save(file)
@@ -219,10 +224,6 @@ def _from_word(owner):
 
 
 def _team(owner):
-    from reviewapp.core.vocabulary import Severity
-    from reviewapp.services import members, policy, tokens
-    from tests.support.team import PASSWORD, colleague
-
     member, reviewer = colleague(owner, "editor", MARK).pk, owner.team.reviewers.get()
     invitation = members.invite(f"{MARK}.junior@example.org", "viewer", actor=owner)
     policy.save_preset(MARK, Severity.MAJOR, f"For {MARK} Lane.", "", actor=owner)
@@ -252,20 +253,8 @@ def _team(owner):
     }
 
 
-def _main(model_url):
-    """Fill the installation that the environment names, and print each page's address."""
-    from types import SimpleNamespace
-
-    django.setup()
-    from django.core.management import call_command
-
-    from reviewapp.services import access
-    from tests.support.routes import ROUTES, address
-
+def print_addresses(model_url):
+    """Fill the installation that the environment names, and print each route's address."""
     call_command("migrate", verbosity=0)
     visits = build(access.owner(), SimpleNamespace(url=model_url))
     json.dump({name: address(name, visits) for name in ROUTES}, sys.stdout)
-
-
-if __name__ == "__main__":
-    _main(sys.argv[1])
