@@ -61,6 +61,10 @@ class Document(UnderTerms):
     def latest_revision(self) -> "Revision":
         return self.revisions.latest("number")
 
+    def next_finding_number(self) -> int:
+        last: int | None = self.findings.aggregate(last=models.Max("number"))["last"]
+        return (last or 0) + 1
+
 
 class Revision(models.Model):
     """Immutable. The text is never read again from the upload, so offsets into it hold."""

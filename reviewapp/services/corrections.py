@@ -1,23 +1,18 @@
 """Putting lineage right: relabel, merge, split, and taking a decision back."""
 
 from dataclasses import replace
-from functools import cache
-
-from django.db.models import Max
 
 from reviewapp.core.alignment import align
 from reviewapp.core.claims import Passage
-from reviewapp.core.coverage import Reader, reviewed_before
 from reviewapp.core.errors import Refused
 from reviewapp.core.ledger import Event, Happened, fold
 from reviewapp.core.lineage import corrections
 from reviewapp.core.lineage.carry import carry
 from reviewapp.core.lineage.trace import trace
-from reviewapp.core.lineage.values import Step
 from reviewapp.core.outside import trace_notes
 from reviewapp.core.vocabulary import Origin, Source
+from reviewapp.core.wording import finding_id
 from reviewapp.models import (
-    Action,
     Action,
     Document,
     Finding,
@@ -30,7 +25,7 @@ from reviewapp.models import (
 from reviewapp.models.findings import passages_from_json
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.ledger import Entry
-from reviewapp.services import audit, comments, placing
+from reviewapp.services import audit, comments, entering, placing
 from reviewapp.services.changing import changing
 from reviewapp.services.decisions import Decided, Target, decided, deciding, ids, write
 from reviewapp.services.running import tracing
@@ -162,7 +157,7 @@ def _finding_for(sighting: Sighting, number: int, now: Desk, source: Source) -> 
     link = {"link_method": f"split-by-{source}", "link_confidence": 1.0}
     moved = Sighting.objects.filter(pk=sighting.pk)
     moved.update(finding=own, **link)
-    summary = f"Opened F{number} for a report that was split off"
+    summary = f"Opened {finding_id(number)} for a report that was split off"
     audit.record(Action.FINDING_ADDED, summary, actor=None, document=now.document, covers=moved)
     return own
 
@@ -171,7 +166,8 @@ def _split_outside_a_pass(
     entry: Entry, sighting: Sighting, now: Desk, source: Source
 ) -> list[FindingEvent]:
     """A person's or a tool's report opens the finding that it would have opened by itself."""
-    revision, step = sighting.revision, _step_alone(sighting, now)
+    revision = sighting.revision
+    step = entering.step_outside_a_pass(now, revision.number, [sighting.as_value(revision.number)])
     alone = trace_notes(step)
     own = _finding_for(sighting, step.next_number, now, source)
     rows = [FindingEvent.of(event, own.pk) for _, event in alone.events]
@@ -187,23 +183,6 @@ def _split_outside_a_pass(
     if is_latest and sighting == entry.sightings[-1]:
         rows.append(last.taken_back(now.revision.number))
     return rows
-
-
-def _step_alone(sighting: Sighting, now: Desk) -> Step:
-    at, texts = sighting.revision.number, now.document.revisions.values_list("text", flat=True)
-    earlier = [each for each in now.records if each.revision < at]
-    return Step(
-        pass_number=0,
-        revision=at,
-        reviewed_before=reviewed_before(earlier, at, Reader.PERSON),
-        history=tuple(sorted({each.revision for each in earlier} | {at})),
-        text_of=cache(lambda number: texts.get(number=number)),
-        results_of=lambda _: (),
-        checks_run=frozenset(),
-        findings=(),
-        sightings=(sighting.as_value(at),),
-        next_number=now.document.findings.aggregate(last=Max("number"))["last"] + 1,
-    )
 
 
 def _give_up_places(entry: Entry, taker: Finding, rest: list[Sighting]) -> None:

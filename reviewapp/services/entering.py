@@ -1,12 +1,10 @@
 """Putting findings into the ledger outside any pass. For use inside `changing`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
-
-from django.db.models import Max
 
 from reviewapp.core.alignment import align
 from reviewapp.core.claims import Passage
@@ -27,7 +25,9 @@ def enter(
     now: Desk, notes: Sequence[Note], source: Source, whence: str, *, actor: Member, **detail: Any
 ) -> list[int]:
     """Link, date and store the notes, and give the numbers of the findings that they became."""
-    outcome = trace_notes(_step(now, notes, source))
+    at = now.revision.number
+    sightings = [values.Sighting(each.claim, at, each.passages, source) for each in notes]
+    outcome = trace_notes(step_outside_a_pass(now, at, sightings, _tracked(now)))
     written, numbers = _store(now, notes, source, outcome), sorted(outcome.places)
     summary = f"Added {listed([finding_id(number) for number in numbers])}, from {whence}"
     audit.record(
@@ -50,12 +50,14 @@ def brought_forward(
     return [replace(each, passages=carry(each.passages, alignment, latest.text)) for each in notes]
 
 
-def _step(now: Desk, notes: Sequence[Note], source: Source) -> values.Step:
-    at, revisions = now.revision.number, now.document.revisions
-    numbers = dict(revisions.values_list("id", "number"))
-    places: dict[int, dict[int, tuple[Passage, ...]]] = defaultdict(dict)
-    for row in Placement.objects.filter(finding__document=now.document):
-        places[row.finding_id][numbers[row.revision_id]] = passages_from_json(row.passages)
+def step_outside_a_pass(
+    now: Desk,
+    at: int,
+    sightings: Iterable[values.Sighting],
+    findings: Iterable[values.Tracked] = (),
+) -> values.Step:
+    """For what a person or a tool reported in revision `at`. No check runs in it."""
+    texts = now.document.revisions.values_list("text", flat=True)
     # Against an earlier revision only: what a reviewer missed in this one is not its resampling.
     earlier = [each for each in now.records if each.revision < at]
     return values.Step(
@@ -63,21 +65,29 @@ def _step(now: Desk, notes: Sequence[Note], source: Source) -> values.Step:
         revision=at,
         reviewed_before=reviewed_before(earlier, at, Reader.PERSON),
         history=tuple(sorted({each.revision for each in earlier} | {at})),
-        text_of=cache(lambda number: revisions.values_list("text", flat=True).get(number=number)),
+        text_of=cache(lambda number: texts.get(number=number)),
         results_of=lambda _: (),
         checks_run=frozenset(),
-        findings=tuple(
-            values.Tracked(
-                entry.number,
-                entry.state,
-                tuple(each.as_value(numbers[each.revision_id]) for each in entry.sightings),
-                places[entry.pk],
-            )
-            for entry in now.entries
-        ),
-        sightings=tuple(values.Sighting(each.claim, at, each.passages, source) for each in notes),
-        next_number=(now.document.findings.aggregate(last=Max("number"))["last"] or 0) + 1,
+        findings=tuple(findings),
+        sightings=tuple(sightings),
+        next_number=now.document.next_finding_number(),
     )
+
+
+def _tracked(now: Desk) -> list[values.Tracked]:
+    numbers = dict(now.document.revisions.values_list("id", "number"))
+    places: dict[int, dict[int, tuple[Passage, ...]]] = defaultdict(dict)
+    for row in Placement.objects.filter(finding__document=now.document):
+        places[row.finding_id][numbers[row.revision_id]] = passages_from_json(row.passages)
+    return [
+        values.Tracked(
+            entry.number,
+            entry.state,
+            tuple(each.as_value(numbers[each.revision_id]) for each in entry.sightings),
+            places[entry.pk],
+        )
+        for entry in now.entries
+    ]
 
 
 def _store(

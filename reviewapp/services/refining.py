@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Max
-
 from reviewapp.core.coverage import Reader
 from reviewapp.core.errors import Refused
 from reviewapp.core.fixes import Rejected, Vetting
@@ -174,7 +172,7 @@ def _plan(now: Desk, options: Options) -> Plan:
         is_covered=_is_covered(now),
         known=tuple(_known(entry, rejected[entry.number]) for entry in kept),
         undecided=tuple(entry.number for entry in in_the_way if not entry.status.is_open),
-        next_number=(now.document.findings.aggregate(last=Max("number"))["last"] or 0) + 1,
+        next_number=now.document.next_finding_number(),
     )
 
 
