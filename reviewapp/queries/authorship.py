@@ -28,7 +28,7 @@ def blockers_in_the_way(now: Desk) -> set[int]:
     """With their aliases, so that merging two open blockers loses neither."""
     in_the_way = set(now.verdict.in_the_way)
     blockers = (e for e in now.entries if e.number in in_the_way and e.severity is Severity.BLOCKER)
-    return {number for entry in blockers for number in (entry.number, *entry.aliases)}
+    return {number for entry in blockers for number in entry.numbers}
 
 
 def waved_through_by_authors(now: Desk) -> list[Entry]:

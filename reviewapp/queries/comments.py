@@ -12,7 +12,7 @@ from reviewapp.queries.ledger import Entry
 
 def comments_on(document_id: UUID, entries: Iterable[Entry]) -> dict[int, list[Comment]]:
     """By the entry's primary key, oldest first, with those on findings merged into it."""
-    owners = {number: entry.pk for entry in entries for number in (entry.number, *entry.aliases)}
+    owners = {number: entry.pk for entry in entries for number in entry.numbers}
     rows = Comment.objects.filter(finding__document=document_id, finding__number__in=owners)
     found: dict[int, list[Comment]] = defaultdict(list)
     for row in rows.annotate(number=F("finding__number")):

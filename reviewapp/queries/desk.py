@@ -116,7 +116,7 @@ class Desk:
     @property
     def chains(self) -> list[tuple[int, ...]]:
         """Runs of findings in which each fix caused the next, and whose last is still open."""
-        states = {n: entry.state for entry in self.entries for n in (entry.number, *entry.aliases)}
+        states = {n: entry.state for entry in self.entries for n in entry.numbers}
         return [chain for chain in chains(states) if states[chain[-1]].status.is_open]
 
     @property
@@ -147,7 +147,7 @@ class Desk:
 
     def with_changes_to(self, changed: Sequence[Entry]) -> "Desk":
         """Read these findings again. Only for use under the lock that this desk was read under."""
-        numbers = [number for entry in changed for number in (entry.number, *entry.aliases)]
+        numbers = [number for entry in changed for number in entry.numbers]
         fresh = {entry.pk: entry for entry in ledger.entries(self.revision, only=numbers)}
         return replace(self, entries=tuple(fresh.get(each.pk, each) for each in self.entries))
 

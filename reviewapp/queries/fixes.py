@@ -9,7 +9,7 @@ from reviewapp.queries.desk import Desk
 
 def rejected(now: Desk) -> dict[int, tuple[Rejected, ...]]:
     """By finding, oldest first, with those of findings that were merged into it."""
-    survivor = {n: entry.number for entry in now.entries for n in (entry.number, *entry.aliases)}
+    survivor = {n: entry.number for entry in now.entries for n in entry.numbers}
     found: dict[int, tuple[Rejected, ...]] = defaultdict(tuple)
     for fix in now.document.fixes.filter(state=FixState.REJECTED).select_related("finding"):
         if fix.finding.number in survivor:

@@ -76,7 +76,7 @@ def export(document: Document, *, actor: Member, despite_warnings: bool = True) 
         remarks=[
             Remark(e.number, _heading(e), e.claim.title, e.claim.why, e.passages) for e in shown
         ],
-        headings={n: _heading(e) for e in now.entries for n in (e.number, *e.aliases)},
+        headings={n: _heading(e) for e in now.entries for n in e.numbers},
         tag=_tag(document),
         when=timezone.now(),
     )
@@ -132,7 +132,7 @@ def take_comments(revision: Revision, incoming_content: bytes, *, actor: Member)
         return
     with changing(document, actor) as locked:
         now = desk(locked)
-        entries = {n: entry for entry in now.entries for n in (entry.number, *entry.aliases)}
+        entries = {n: entry for entry in now.entries for n in entry.numbers}
         own = [(entries[each.finding], each) for each in found if each.finding in entries]
         if now.revision.pk == revision.pk and not now.is_reviewed:
             _anchor(revision, own)
