@@ -9,8 +9,12 @@ from reviewapp.core.vocabulary import Severity
 Span = tuple[int, int]
 
 
+def overlap(a: Span, b: Span) -> bool:
+    return a[0] < b[1] and b[0] < a[1]
+
+
 def touches(span: Span, others: Iterable[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
+    return any(overlap(span, other) for other in others)
 
 
 @dataclass(frozen=True)

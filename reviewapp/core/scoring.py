@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from reviewapp.core.claims import Span
+from reviewapp.core.claims import Span, overlap
 from reviewapp.core.drift import Kept
 from reviewapp.core.errors import Refused
 from reviewapp.core.grounding import Locator
@@ -31,7 +31,7 @@ class Row:
 def catches(finding: Kept, error: Span) -> bool:
     spans = (each.span for each in finding.passages if each.span)
     return any(
-        start < error[1] and error[0] < end and end - start <= error[1] - error[0] + _SLACK
+        overlap((start, end), error) and end - start <= error[1] - error[0] + _SLACK
         for start, end in spans
     )
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from reviewapp.core.alignment import Alignment, Edit, align
-from reviewapp.core.claims import Span
+from reviewapp.core.claims import Span, overlap
 from reviewapp.core.comparable import comparable
-from reviewapp.core.lineage.page import overlap, page_of
+from reviewapp.core.lineage.page import page_of
 from reviewapp.core.lineage.terms import is_negated, terms_of, unnumbered, words
 
 # Up to this many words out and in, an edit is aimed at those words. Beyond it, it is a rewording.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reviewapp.core import lazy
-from reviewapp.core.claims import Span
+from reviewapp.core.claims import Span, overlap
 from reviewapp.core.lineage.comparison import Comparison, Difference
 from reviewapp.core.lineage.rewording import SUBSTANTIAL, Effect, swaps_a_name
 from reviewapp.core.lineage.subject import Kind, Subject, pairs_of, pointers
@@ -180,7 +180,7 @@ def _neighbours(span: Span, edits: Comparison) -> Iterator[Span]:
 
 
 def _changed_sides(span: Span, now: Span, other: Span, edits: Comparison) -> bool:
-    if other[0] < span[1] and span[0] < other[1]:
+    if overlap(other, span):
         return False
     moved = edits.alignment.follow(*other).spans
     return bool(moved) and (other[0] < span[0]) != (moved[0][0] < now[0])

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reviewapp.core.claims import Passage, Span
+from reviewapp.core.claims import Passage, Span, overlap
 from reviewapp.core.comparable import comparable
 from reviewapp.core.ledger import Event, Happened
 from reviewapp.core.lineage.bearing import Bearing, bearings, unsettling
@@ -12,7 +12,6 @@ from reviewapp.core.lineage.carry import carry
 from reviewapp.core.lineage.checked import CheckKey, Failures, checks_cover, keys_of
 from reviewapp.core.lineage.comparison import Comparison, compare
 from reviewapp.core.lineage.notes import describe, excerpt
-from reviewapp.core.lineage.page import overlap
 from reviewapp.core.lineage.questions import Answer, Choice, IsItFixed
 from reviewapp.core.lineage.recheck import changes_to_show, points_at, possible_fixes
 from reviewapp.core.lineage.rewording import Effect

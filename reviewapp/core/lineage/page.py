@@ -19,10 +19,6 @@ _NUMBERED_CLAUSE = lazy.pattern(r"^[-* ]{0,8}(\d{1,3}(?:\.\d{1,3})+)\b\.?(.*)", 
 _OPENING_WORDS = 5
 
 
-def overlap(a: Span, b: Span) -> bool:
-    return a[0] < b[1] and b[0] < a[1]
-
-
 class Page:
     def __init__(self, text: str) -> None:
         self.text = text

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from reviewapp.core.claims import Claim, Passage, Span
+from reviewapp.core.claims import Claim, Passage, Span, overlap, touches
 from reviewapp.core.grounding import Locator
 from reviewapp.core.lineage.bearing import Bearing, bearings
 from reviewapp.core.lineage.comparison import Comparison, compare
-from reviewapp.core.lineage.page import Page, overlap
+from reviewapp.core.lineage.page import Page
 from reviewapp.core.lineage.questions import Answer, Change, Choice
 from reviewapp.core.lineage.rewording import Effect
 from reviewapp.core.lineage.subject import Kind, Subject, subject_of
@@ -55,7 +55,7 @@ def possible_fixes(
         for edit in edits.about(subject.terms)
         if len((edit.lost | edit.gained) & subject.terms) >= _SHARED_TERMS
         and not edit.renames_heading
-        and not any(overlap(edit.here, span) for span in judged)
+        and not touches(edit.here, judged)
     )
     return [*named, *related]
 
