@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from reviewapp.core.coverage import PassKind, PassRecord, Reader
 from reviewapp.core.errors import NeedsReason, Refused
+from reviewapp.core.wording import counted
 
 # Gains come in rounds one and two. Later findings were missed earlier, or caused by a fix.
 DEFAULT_LOOKS = 2
@@ -82,7 +83,7 @@ def allow(kind: PassKind, budget: Budget, base: PassRecord | None, reason: str) 
         )
     if kind is not default_kind(budget, base) and kind is PassKind.FULL and not reason:
         raise NeedsReason(
-            f"The budget of {budget.limit} full look{'' if budget.limit == 1 else 's'} is spent. "
+            f"The budget of {counted(budget.limit, 'full look')} is spent. "
             "Another would mostly sample other things, so it needs a reason, which goes in the "
             "report."
         )

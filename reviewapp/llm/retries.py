@@ -6,6 +6,7 @@ from time import sleep
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential_jitter
 
+from reviewapp.core.wording import counted
 from reviewapp.llm.failures import Cause, Failure
 
 # Attempts in all, and what the writer is told meanwhile. More would ride out longer trouble, and
@@ -26,7 +27,7 @@ def retrying(waiting: Callable[[str], None] | None) -> Retrying:
         if waiting:
             _, reason = _PASSING[_failure(state).cause]
             seconds = max(1, math.floor(state.upcoming_sleep))
-            waiting(f"{reason} Trying again in {seconds} second{'' if seconds == 1 else 's'}.")
+            waiting(f"{reason} Trying again in {counted(seconds, 'second')}.")
 
     return Retrying(
         retry=retry_if_exception_type(Failure),

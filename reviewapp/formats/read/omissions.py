@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from reviewapp.formats.read.reading import counted
+from reviewapp.core.wording import counted
 
 
 @dataclass

@@ -16,8 +16,3 @@ class Reading:
     """What was left unread or deserves a warning, in a writer's words."""
     page_starts: tuple[int, ...] = ()
     """For a PDF, the offset in `text` at which each page starts. Never decreasing."""
-
-
-def counted(number: int, noun: str) -> str:
-    """For notes: "1 picture", "3 pictures"."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -2,10 +2,11 @@
 
 import re
 
+from reviewapp.core.wording import counted
 from reviewapp.formats.read import refusals
 from reviewapp.formats.read.encoding import decode
 from reviewapp.formats.read.kinds import Kind
-from reviewapp.formats.read.reading import Reading, counted
+from reviewapp.formats.read.reading import Reading
 
 # Tabs, line ends, form feeds and the escapes of a terminal log all occur in real text.
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")

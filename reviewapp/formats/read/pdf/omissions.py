@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from itertools import groupby
 
+from reviewapp.core.wording import counted
 from reviewapp.formats.read import refusals
 from reviewapp.formats.read.pdf.lines import RIGHT_TO_LEFT, Page
-from reviewapp.formats.read.reading import counted
 
 # A scanner's stamp or a filing number is all the text that a scanned page has.
 _STAMP_CHARACTERS = 60
