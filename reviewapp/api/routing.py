@@ -14,7 +14,7 @@ from ninja.security import HttpBearer
 
 from reviewapp.api.errors import TooLarge
 from reviewapp.core import limits
-from reviewapp.core.storable import storable
+from reviewapp.core.storable import storable_json
 from reviewapp.models import Document, Member, Role
 from reviewapp.services import access, tokens
 
@@ -87,20 +87,12 @@ class StorableParser(Parser):
     """NUL and lone surrogates become U+FFFD on the way in, as they do in the browser."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        return _storable(json.loads(request.body))
+        return storable_json(json.loads(request.body))
 
     def parse_querydict(
         self, data: MultiValueDict[str, Any], list_fields: list[str], request: HttpRequest
     ) -> Any:
-        return _storable(super().parse_querydict(data, list_fields, request))
-
-
-def _storable(value: object) -> object:
-    if isinstance(value, dict):
-        return {storable(name): _storable(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_storable(each) for each in value]
-    return storable(value) if isinstance(value, str) else value
+        return storable_json(super().parse_querydict(data, list_fields, request))
 
 
 def find(request: Request, document: UUID) -> Document:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from reviewapp.core import lazy
 from reviewapp.core.claims import Span
-from reviewapp.core.storable import storable
+from reviewapp.core.storable import storable_json
 
 # A review nests four deep. More room would only bring the parsers nearer the recursion limit.
 _DEEPEST = 30
@@ -151,7 +151,7 @@ def _string(text: str, opener: str, start: int) -> tuple[str, int]:
 
 def _parsed(source: str) -> object:
     try:
-        return _storable(json.loads(source, strict=False, object_pairs_hook=_merged))
+        return storable_json(json.loads(source, strict=False, object_pairs_hook=_merged))
     except ValueError:
         return None
 
@@ -163,7 +163,7 @@ def _repaired(source: str) -> object:
     import json_repair  # Slow to load, and few replies need it.
 
     try:
-        return _storable(json_repair.loads(source, skip_json_loads=True)) or None
+        return storable_json(json_repair.loads(source, skip_json_loads=True)) or None
     except (ValueError, RecursionError):
         return None
 
@@ -178,12 +178,3 @@ def _merged(pairs: list[tuple[str, object]]) -> dict[str, object]:
         elif isinstance(value, list):
             earlier.extend(value)
     return merged
-
-
-def _storable(value: object) -> object:
-    # An escape such as \u0000 only becomes an unstorable character once it is parsed.
-    if isinstance(value, dict):
-        return {storable(str(key)): _storable(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_storable(each) for each in value]
-    return storable(value) if isinstance(value, str) else value
