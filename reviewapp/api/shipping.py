@@ -15,10 +15,10 @@ from reviewapp.core.verdict import Decision
 from reviewapp.core.wording import finding_id
 from reviewapp.formats.report import CONTENT_TYPES
 from reviewapp.formats.sarif import CONTENT_TYPE as SARIF
+from reviewapp.formats.word import CONTENT_TYPE as WORD
 from reviewapp.services import reports, sarif, sign_offs, word
 
 routes = Routes(tags=["Shipping"])
-_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
 class NewSignOff(Given):
@@ -76,7 +76,7 @@ def export_report(request: Request, document: UUID, query: Query[Export]) -> Htt
     return download(reports.export(found, query.format, actor=request.auth))
 
 
-@routes.get(f"{DOCUMENT}/word", auth=VIEWER, openapi_extra=file_of(_WORD))
+@routes.get(f"{DOCUMENT}/word", auth=VIEWER, openapi_extra=file_of(WORD))
 def export_word_copy(request: Request, document: UUID) -> HttpResponse:
     """The latest revision, with its open findings as comments."""
     return download(word.export(find(request, document), actor=request.auth))

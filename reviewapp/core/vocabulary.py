@@ -96,6 +96,10 @@ class ReplyKind(StrEnum):
     PROSE = "prose"
 
 
+# The kinds of reply in which a reviewer has stopped reviewing.
+DRIFTED = (ReplyKind.PRAISE, ReplyKind.PROSE)
+
+
 class Flag(StrEnum):
     PRAISE = "praise"
     PROSE = "prose"

@@ -1,6 +1,5 @@
 """The pieces that prompts are made of: the files in prompts/, and text fenced as data."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -8,6 +7,7 @@ from importlib.resources import files
 from string import Template
 
 from reviewapp.core.claims import Claim
+from reviewapp.core.hashing import sha256
 from reviewapp.core.lineage.questions import Change
 from reviewapp.core.storable import storable
 
@@ -44,7 +44,7 @@ def fenced_edits(changes: Iterable[Change]) -> str:
 def fence(name: str, text: str) -> str:
     """The tag comes from the text's own hash, so the text cannot hold it and close the fence."""
     text = storable(text)
-    tag = f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    tag = f"{name}-{sha256(text)[:16]}"
     return f"<{tag}>\n{text}\n</{tag}>"
 
 

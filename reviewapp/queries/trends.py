@@ -11,14 +11,13 @@ from reviewapp.core.comparable import comparable
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.drift import is_wish
 from reviewapp.core.trends import Habit, Rating, Sample, Trend, trends
-from reviewapp.core.vocabulary import ReplyKind, Severity
+from reviewapp.core.vocabulary import DRIFTED, ReplyKind, Severity
 from reviewapp.models import Call, Look, LookKind, Purpose
 from reviewapp.models.findings import passages_from_json
 from reviewapp.queries.desk import Desk
 
 # A model behind one name changes over time, so only this many of its looks speak for it.
 _LATEST_LOOKS = 30
-_DRIFTED = (ReplyKind.PRAISE, ReplyKind.PROSE)
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def _samples(desk: Desk) -> Iterable[Sample]:
     for each in desk.passes:
         if each.applied and each.kind == PassKind.FULL and each.pk not in overruled:
             for look in each.looks.all():
-                if look.is_sampled and (look.sound or look.reply_kind in _DRIFTED):
+                if look.is_sampled and (look.sound or look.reply_kind in DRIFTED):
                     size = sizes.get(look.pk, 0)
                     yield Sample(each.number, look.name, size, tuple(ratings[look.pk]), each.brief)
 

@@ -12,10 +12,9 @@ from reviewapp.core.drift.values import Judgement, Kept, Raised
 from reviewapp.core.grounding import Locator
 from reviewapp.core.replies import Reply, read_reply
 from reviewapp.core.storable import storable
-from reviewapp.core.vocabulary import ReplyKind, Severity
+from reviewapp.core.vocabulary import DRIFTED, ReplyKind, Severity
 
 _BLANK_TO_FILL = lazy.pattern(r"<[^<>]+>")
-_DRIFT = (ReplyKind.PRAISE, ReplyKind.PROSE)
 
 
 def classify(
@@ -85,10 +84,10 @@ def _why_no_findings(raw: str, read: Reply, reading: Reading) -> Raised | None:
     """None if the reply is clean, or if being cut off explains it."""
     if read.claims and all(map(_is_example, read.claims)):
         return flags.off_format(read.claims[0].title, flags.THE_PROMPT)
-    if read.claims and reading.kind in _DRIFT:
+    if read.claims and reading.kind in DRIFTED:
         return flags.drift(reading.kind, reading.words)
     has_words = bool(reading.words) and not reading.words.startswith(("{", "["))
-    if read.cut_off and not (reading.kind in _DRIFT and has_words and read.ship is None):
+    if read.cut_off and not (reading.kind in DRIFTED and has_words and read.ship is None):
         return None
     if reading.kind is ReplyKind.CRITIQUE or reading.refusal:
         return flags.off_format(
