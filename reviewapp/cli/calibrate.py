@@ -5,7 +5,10 @@ import click
 
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.files import content_of
-from reviewapp.cli.opinions import format_option, models, see_through
+from reviewapp.cli.opinions import models, see_through
+from reviewapp.cli.options import (
+    format_option,
+)
 from reviewapp.core.errors import Refused
 from reviewapp.core.wording import counted, listed, shortened
 

@@ -5,6 +5,9 @@ import click
 
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.files import read_reply
+from reviewapp.cli.options import (
+    format_option,
+)
 from reviewapp.core.errors import Refused
 
 if TYPE_CHECKING:
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--reply", metavar="FILE", help="A pasted second look. No model is called.")
 @click.option("--take", is_flag=True, help="Add what only the control found to the ledger.")
 @click.option("--take-from", type=int, metavar="N", help="Do that for control run N, and no more.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 def control(
     name: str, reviewer: str, reply: str | None, take: bool, take_from: int | None, form: str
 ) -> None:

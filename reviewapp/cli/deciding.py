@@ -2,7 +2,10 @@ import click
 
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.listing import show_standing
-from reviewapp.cli.opinions import finding_number, format_option
+from reviewapp.cli.options import (
+    finding_number,
+    format_option,
+)
 from reviewapp.core.errors import NeedsReason, Refused
 from reviewapp.core.rulings import Ruling
 from reviewapp.core.vocabulary import Severity

@@ -5,7 +5,11 @@ import click
 
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.files import content_of
-from reviewapp.cli.opinions import finding_number, format_option, models, see_through
+from reviewapp.cli.opinions import models, see_through
+from reviewapp.cli.options import (
+    finding_number,
+    format_option,
+)
 
 
 @click.command()

@@ -5,7 +5,9 @@ import click
 
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.exits import Exit
-from reviewapp.cli.opinions import format_option
+from reviewapp.cli.options import (
+    format_option,
+)
 from reviewapp.core.wording import counted
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """What the commands that ask for a second opinion share."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -13,16 +12,6 @@ from reviewapp.core.errors import Refused
 
 if TYPE_CHECKING:
     from reviewapp.models import Errand, Member
-
-format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text"
-)
-
-
-def finding_number(finding: str) -> int:
-    if not (found := re.fullmatch(r"[Ff]?([0-9]{1,9})", finding.strip())):
-        raise Refused("Name the finding by its id, such as F3.")
-    return int(found[1])
 
 
 def models(named: Sequence[str | None], owner: "Member") -> list[str]:

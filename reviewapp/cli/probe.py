@@ -4,7 +4,10 @@ from typing import Any
 import click
 
 from reviewapp.cli.boot import boot, document_named
-from reviewapp.cli.opinions import format_option, models, see_through
+from reviewapp.cli.opinions import models, see_through
+from reviewapp.cli.options import (
+    format_option,
+)
 
 
 @click.command()

@@ -9,6 +9,12 @@ import click
 from reviewapp.cli.boot import boot, document_named
 from reviewapp.cli.exits import Exit
 from reviewapp.cli.files import content_of, name_for, read_brief, write_to
+from reviewapp.cli.options import (
+    bar_option,
+    brief_option,
+    document_option,
+    format_option,
+)
 from reviewapp.core.errors import Refused
 from reviewapp.core.vocabulary import Severity
 
@@ -18,13 +24,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", required=False)
-@click.option("--document", metavar="NAME", help="Default: the file's absolute path.")
-@click.option("--brief", metavar="FILE", help="Audience, purpose and requirements.")
-@click.option(
-    "--bar",
-    type=click.Choice([each.value for each in Severity], case_sensitive=False),
-    help="The lowest severity that counts. Default: as before, or major.",
-)
+@document_option
+@brief_option
+@bar_option
 @click.option("--reviewer", metavar="MODEL", default="", help="Default: the last one used.")
 @click.option("--writer", metavar="MODEL", default="", help="Default: not the reviewer.")
 @click.option("--rotate", is_flag=True, help="These two and all models set up take turns.")
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 @click.option("--max-growth", "growth", type=int, metavar="PERCENT", help="Default: 20.")
 @click.option("--max-cost", "cost_cap", metavar="DOLLARS", default="", help="For this run.")
 @click.option("--output", metavar="FILE", help="Write the proposed text here, as Markdown.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 def refine(
     file: str | None,
     document: str | None,
