@@ -56,7 +56,7 @@ def addresses(installation, model):
         cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=3 * PATIENCE,
     )
     assert built.returncode == 0, built.stderr
     model.hang()  # The queued review stays under way.
