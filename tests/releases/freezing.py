@@ -2,8 +2,10 @@
 
 import json
 import os
+import sqlite3
 import sys
 import tempfile
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -20,8 +22,9 @@ def freeze(target):
         token = driving.fill(made)
         expected = {"token": token, "reads_as": driving.read(made, token)}
         assert made.run("backup", "backup.stet").returncode == 0
+        with closing(sqlite3.connect(made.home / "stet.sqlite3")) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # So that one file has it all.
         data = {name: (made.home / name).read_bytes() for name in ("stet.sqlite3", "secret.key")}
-        assert not (made.home / "stet.sqlite3-wal").exists()
         for path in (folder, str(driving.ROOT)):
             assert path.encode() not in data["stet.sqlite3"], f"The data mentions {path}."
         target.mkdir(parents=True)
