@@ -6,13 +6,14 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from reviewapp.core.wording import spaced
 from reviewapp.services.reports import Exported
 
 _WARNINGS = "Stet-Warnings"
 
 
 def download(file: Exported) -> HttpResponse:
-    disposition = content_disposition_header(True, " ".join(file.filename.split()))
+    disposition = content_disposition_header(True, spaced(file.filename))
     headers = {"Content-Disposition": disposition, _WARNINGS: json.dumps(file.warnings)}
     return HttpResponse(file.content, file.content_type, headers=headers)
 

@@ -10,6 +10,7 @@ from reviewapp.cli.options import (
     finding_number,
     format_option,
 )
+from reviewapp.core.wording import spaced
 
 
 @click.command()
@@ -100,4 +101,4 @@ def _reasons(result: dict[str, Any]) -> Iterator[str]:
 
 
 def _quote(quote: dict[str, Any]) -> str:
-    return f"  {'Struck, not in the text: ' * quote['struck']}“{' '.join(quote['text'].split())}”"
+    return f"  {'Struck, not in the text: ' * quote['struck']}“{spaced(quote['text'])}”"

@@ -3,6 +3,7 @@ import click
 from reviewapp.cli.boot import boot
 from reviewapp.core.errors import Refused
 from reviewapp.core.storable import storable
+from reviewapp.core.wording import spaced
 
 
 @click.command()
@@ -15,7 +16,7 @@ def token(name: str, revoke: bool) -> None:
 
     if not revoke:
         click.echo(tokens.make(name, actor=owner))
-    elif found := owner.tokens.filter(name=" ".join(storable(name).split()), revoked=None).first():
+    elif found := owner.tokens.filter(name=spaced(storable(name)), revoked=None).first():
         tokens.revoke(found, actor=owner)
     else:
         raise Refused(f"You have no token called “{name}”. The API tokens page lists them.")

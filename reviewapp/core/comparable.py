@@ -7,6 +7,7 @@ from itertools import accumulate
 from reviewapp.core import lazy
 from reviewapp.core.claims import Span
 from reviewapp.core.markup import HIDDEN, Line, unmarked
+from reviewapp.core.wording import spaced
 
 # Scripts written without spaces: Thai, Lao, Tibetan, Burmese, Khmer, kana and Han.
 UNSPACED = (
@@ -39,7 +40,7 @@ def _plain(text: str) -> str:
 
 def comparable(text: str) -> str:
     """The wording of `text`, without case, spacing, typographic or Markdown differences."""
-    return " ".join(_plain(unmarked(text)).casefold().split())
+    return spaced(_plain(unmarked(text)).casefold())
 
 
 class Wording:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reviewapp.core import lazy
 from reviewapp.core.comparable import UNSPACED
 from reviewapp.core.sentences import sentences
-from reviewapp.core.wording import counted, shortened
+from reviewapp.core.wording import counted, shortened, spaced
 
 # Mending faults seldom adds this much. Lower would also warn of a section that was asked for.
 SHARE = 0.2
@@ -54,7 +54,7 @@ def reversals(texts: Sequence[str]) -> list[Reversal]:
     last = len(texts) - 1
     *earlier, before, now = map(_sentences, texts)
     # A sentence that was only joined to its neighbour, or cut from it, never went away.
-    flat = " ".join(texts[-2].split())
+    flat = spaced(texts[-2])
     was_in = {sentence: at for at, each in enumerate(earlier) for sentence in each}
     back = (each for each in now if each in was_in and each not in before)
     return [Reversal(each, was_in[each], last) for each in back if each not in flat]
@@ -83,5 +83,5 @@ def reversal_warning(found: Sequence[Reversal], numbers: Sequence[int]) -> str:
 
 
 def _sentences(text: str) -> dict[str, None]:
-    flat = (" ".join(text[start:end].split()) for start, end in sentences(text))
+    flat = (spaced(text[start:end]) for start, end in sentences(text))
     return dict.fromkeys(each for each in flat if length(each) >= _SHORTEST_SENTENCE)

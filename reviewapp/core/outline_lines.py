@@ -8,6 +8,7 @@ from enum import IntEnum
 from reviewapp.core import lazy
 from reviewapp.core.code_spans import MASK
 from reviewapp.core.numbering import CAPTIONED, KIND_WORD, NUMBER, kind_of, steps
+from reviewapp.core.wording import spaced
 
 # A longer line is a sentence, not a title.
 _TITLE_WORDS = 10
@@ -72,7 +73,7 @@ def openings(text: str, prose: str) -> Iterator[Opening | int]:
 
 
 def _undecorated(line: str) -> str:
-    return " ".join(_DECORATION.sub("", line).split())
+    return spaced(_DECORATION.sub("", line))
 
 
 def _heading(start: int, depth: int, line: str) -> Opening:

@@ -18,6 +18,7 @@ from reviewapp.core.code_spans import MASK
 from reviewapp.core.outline import Outline
 from reviewapp.core.outline_lines import Form
 from reviewapp.core.sentences import split
+from reviewapp.core.wording import spaced
 
 # Characters. A shorter sentence leans on its neighbours, and a longer one is odd to repeat.
 _SENTENCE = range(25, 260)
@@ -135,7 +136,7 @@ class _Planter:
         return chosen
 
     def _said(self, span: Span) -> str:
-        return " ".join(self._text[slice(*span)].split())
+        return spaced(self._text[slice(*span)])
 
     def _restated(self, alter: Callable[[str], str]) -> Iterator[_Edit]:
         for span, home in self._sentences:

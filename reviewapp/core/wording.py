@@ -17,7 +17,17 @@ def listed(items: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def spaced(text: str) -> str:
+    """With one space for each run of white space, and none at the ends."""
+    return " ".join(text.split())
+
+
+def cut(text: str, most: int) -> str:
+    """At `most` characters, keeping its lines."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def shortened(text: str, most: int) -> str:
     """On one line, and cut at `most` characters."""
-    line = " ".join(text.split())
+    line = spaced(text)
     return line if len(line) <= most else line[: most - 1].rstrip() + "…"

@@ -9,6 +9,7 @@ from enum import Enum
 from urllib.parse import urlsplit
 
 from reviewapp.core.storable import storable
+from reviewapp.core.wording import spaced
 from reviewapp.llm.routing import NO_KEY, Route
 
 
@@ -175,4 +176,4 @@ def _detail(error: Exception, route: Route) -> str:
         if secret:
             detail = detail.replace(secret, "[hidden]")
     detail = re.sub(r"^(litellm\.\w+: |\w+(Error|Exception)(:| -) )+", "", detail)
-    return storable(" ".join(detail.split())[:_DETAIL_LENGTH])
+    return storable(spaced(detail)[:_DETAIL_LENGTH])

@@ -13,6 +13,7 @@ from django.urls import reverse
 
 from reviewapp.core.errors import Refused
 from reviewapp.core.storable import storable
+from reviewapp.core.wording import spaced
 from reviewapp.models import Action, Member, Role, User
 from reviewapp.services import access, audit, throttling
 from reviewapp.services.changing import typed
@@ -33,7 +34,7 @@ def checked_email(email: str) -> str:
 
 
 def checked_name(name: str) -> str:
-    if not (name := " ".join(typed(name, "name", 150).split())):
+    if not (name := spaced(typed(name, "name", 150))):
         raise Refused("Enter your name. It appears beside what you decide and sign.")
     return name
 

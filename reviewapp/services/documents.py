@@ -16,6 +16,7 @@ from reviewapp.core.cost import dollars
 from reviewapp.core.coverage import PassKind
 from reviewapp.core.errors import Forbidden, Refused
 from reviewapp.core.vocabulary import Severity
+from reviewapp.core.wording import spaced
 from reviewapp.models import Action, Document, Grant, Member, Role, Team
 from reviewapp.queries.passes import passes_of, records
 from reviewapp.services import access, audit, revisions
@@ -184,7 +185,7 @@ def _constraints(given: Constraints) -> Constraints:
 
 
 def _phrases(lines: tuple[str, ...]) -> tuple[str, ...]:
-    tidy = (" ".join(typed(each, "heading or phrase", _LONGEST_PHRASE).split()) for each in lines)
+    tidy = (spaced(typed(each, "heading or phrase", _LONGEST_PHRASE)) for each in lines)
     kept = tuple(dict.fromkeys(filter(None, tidy)))
     if len(kept) > _MOST_PHRASES:
         raise Refused(f"A list can have {_MOST_PHRASES} headings or phrases. Shorten it.")

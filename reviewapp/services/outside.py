@@ -9,7 +9,7 @@ from reviewapp.core.claims import Claim, Passage
 from reviewapp.core.errors import Refused
 from reviewapp.core.outside import Note
 from reviewapp.core.vocabulary import Severity, Source, Status
-from reviewapp.core.wording import counted, finding_id, listed
+from reviewapp.core.wording import counted, finding_id, listed, spaced
 from reviewapp.models import Action, Member, Revision
 from reviewapp.models.findings import passages_from_json
 from reviewapp.queries.desk import Desk, desk
@@ -58,7 +58,7 @@ def add_own(
     anyway: bool = False,
 ) -> Added:
     """One finding that the actor typed. With no passages it is an omission."""
-    title = " ".join(typed(title, "title", LONGEST_TITLE).split())
+    title = spaced(typed(title, "title", LONGEST_TITLE))
     if not title:
         raise Refused("Say in a few words what is wrong.")
     quotes = tuple(dict.fromkeys(each.text for each in passages))

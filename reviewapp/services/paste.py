@@ -9,6 +9,7 @@ from reviewapp.core.grounding import Locator
 from reviewapp.core.hashing import sha256
 from reviewapp.core.storable import storable
 from reviewapp.core.vocabulary import Flag
+from reviewapp.core.wording import spaced
 from reviewapp.llm.composing import is_own_prompt
 from reviewapp.models import Action, Call, Look, LookKind, Member, Pass, PassState, Purpose, Role
 from reviewapp.queries.desk import desk
@@ -49,7 +50,7 @@ def take_reply(
     """
     access.require(actor, Role.EDITOR, review_pass.document)
     reply = checked_reply(reply)
-    assistant = " ".join(typed(assistant, "assistant's name", 200).split())
+    assistant = spaced(typed(assistant, "assistant's name", 200))
     judged = classify(reply, review_pass.revision.text)
     _check_document(judged, review_pass)
     prompt = prompt_for(review_pass)

@@ -10,6 +10,7 @@ from django.utils import timezone
 from reviewapp.core.errors import Forbidden, Refused
 from reviewapp.core.hashing import sha256
 from reviewapp.core.storable import storable
+from reviewapp.core.wording import spaced
 from reviewapp.models import Action, Member, Role, Token
 from reviewapp.services import audit
 from reviewapp.services.changing import typed
@@ -22,7 +23,7 @@ _USE_NOTED_EVERY = timedelta(minutes=1)
 
 def make(name: str, *, actor: Member) -> str:
     """The secret, which can't be had again. It has 256 random bits, so a fast hash is enough."""
-    name = " ".join(typed(name, "token's name", 100).split())
+    name = spaced(typed(name, "token's name", 100))
     if not name:
         raise Refused("Name the token after what will use it, such as “Docs pipeline”.")
     secret = _PREFIX + secrets.token_urlsafe(32)

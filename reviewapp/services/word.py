@@ -14,7 +14,7 @@ from reviewapp.core.errors import Refused
 from reviewapp.core.hashing import digest, sha256
 from reviewapp.core.outside import Note
 from reviewapp.core.vocabulary import Severity, Source, Status
-from reviewapp.core.wording import counted
+from reviewapp.core.wording import counted, cut
 from reviewapp.formats.read.docx.names import W
 from reviewapp.formats.read.identify import identify
 from reviewapp.formats.read.kinds import Kind
@@ -174,7 +174,7 @@ def _add_replies(
     stored = Comment.objects.filter(finding__document=document, from_word=True)
     known = set(stored.values_list("finding__number", "author", "text"))
     replies = [
-        (entry.number, author[:_LONGEST_NAME] or "Someone", _shortened(text))
+        (entry.number, author[:_LONGEST_NAME] or "Someone", cut(text, comments.LONGEST_COMMENT))
         for entry, comment in own
         for author, text in [("", comment.text), *((r.author, r.text) for r in comment.replies)]
         if text
@@ -183,10 +183,6 @@ def _add_replies(
     for number, author, text in fresh[:MOST_COMMENTS]:
         comments.comment(Target(document, number), text, actor=actor, word_author=author)
     return len(fresh[MOST_COMMENTS:])
-
-
-def _shortened(text: str, most: int = comments.LONGEST_COMMENT) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _offered(found: Sequence[threads.Comment], text: str) -> Iterator[Offer]:
@@ -201,8 +197,8 @@ def _offered(found: Sequence[threads.Comment], text: str) -> Iterator[Offer]:
             yield Offer(
                 key=f"{same[:20]}-{times[same]}",
                 author=comment.author[:_LONGEST_NAME] or "Someone",
-                text=_shortened(said),
-                quote=_shortened(text[start : min(end, start + 301)], 300),
+                text=cut(said, comments.LONGEST_COMMENT),
+                quote=cut(text[start : min(end, start + 301)], 300),
                 span=comment.span,
                 is_done=comment.is_done,
             )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from reviewapp.core.checks.patterns import phrases, precedes, spaced
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 # "Here is the revised plan" and "let me know if you need anything" are also how people write, so
 # each phrase needs a second sign: an exclamation before it, or an offer to restyle the text.

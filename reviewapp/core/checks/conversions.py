@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from reviewapp.core.checks.figures import Figure, statements
-from reviewapp.core.checks.patterns import phrases, precedes, spaced
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 # Each unit's size. Those with several sizes (tons, pints, gallons, cups) are left out.
 _UNITS = {

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from reviewapp.core.checks.figures import Statement, statements
-from reviewapp.core.checks.patterns import folded, phrases, spaced
+from reviewapp.core.checks.patterns import folded, phrases
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 # Only nouns that name a list's items: in "within three days:" the list is of something else.
 _ITEMS = (

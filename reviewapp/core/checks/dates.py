@@ -5,10 +5,11 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 
-from reviewapp.core.checks.patterns import phrases, precedes, spaced
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.checks.written_dates import MONTHS, WEEKDAYS, WrittenDate, written_dates
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 # Before this, English-speaking countries counted days by the Julian calendar.
 _GREGORIAN = 1753

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from reviewapp.core.checks.patterns import folded, phrases, precedes, spaced
+from reviewapp.core.checks.patterns import folded, phrases, precedes
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline, Part
+from reviewapp.core.wording import spaced
 
 Term = tuple[str, ...]
 

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from reviewapp.core.checks.dates import exists
 from reviewapp.core.checks.number_words import SMALL_NUMBER, values_of
-from reviewapp.core.checks.patterns import phrases, precedes, spaced
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.checks.written_dates import WrittenDate, written_dates
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 # In minutes, each with how far off it may be: either end may be counted, and months vary.
 _DAY = 24 * 60

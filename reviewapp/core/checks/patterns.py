@@ -26,7 +26,3 @@ def folded(words: str) -> str:
         return words.lower()
     letters = unicodedata.normalize("NFKD", words.casefold())
     return "".join(each for each in letters if not unicodedata.combining(each))
-
-
-def spaced(words: str) -> str:
-    return " ".join(words.split())

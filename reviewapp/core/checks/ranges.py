@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reviewapp.core.checks.dates import date_key
-from reviewapp.core.checks.patterns import phrases, precedes, spaced
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.checks.written_dates import WrittenDate, written_dates
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 _TO = r"to|until|till|through|bis(?: zum)?|(?:jusqu['’])?au|al|hasta(?: el)?"
 _AND = r"and|und(?: dem)?|et(?: le)?|y(?: el)?"

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from reviewapp.core.checks.patterns import folded, precedes, spaced
+from reviewapp.core.checks.patterns import folded, precedes
 from reviewapp.core.checks.references import Reference
 from reviewapp.core.checks.targets import Targets, name_key
 from reviewapp.core.checks.values import Fault
 from reviewapp.core.numbering import ATTACHMENTS, CAPTIONED
 from reviewapp.core.outline import Outline, Part
 from reviewapp.core.outline_lines import Form
+from reviewapp.core.wording import spaced
 
 _EMPTY = (
     "with from your this that what when about other general terms agreement information details "

@@ -7,10 +7,11 @@ from decimal import Decimal
 from itertools import groupby
 
 from reviewapp.core import lazy
-from reviewapp.core.checks.patterns import folded, phrases, spaced
+from reviewapp.core.checks.patterns import folded, phrases
 from reviewapp.core.claims import Span
 from reviewapp.core.markup import Line
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 _AMOUNT = lazy.pattern(
     r"(?P<open>\()?(?P<minus>[-−–] ?)?(?P<before>[A-Z]{0,3}[$£€¥]?) ?(?P<late>[-−–])?"

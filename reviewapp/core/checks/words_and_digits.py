@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reviewapp.core.checks.number_words import values_of
-from reviewapp.core.checks.patterns import phrases, precedes, spaced
+from reviewapp.core.checks.patterns import phrases, precedes
 from reviewapp.core.checks.values import Fault, keyed
 from reviewapp.core.claims import Span
 from reviewapp.core.outline import Outline
+from reviewapp.core.wording import spaced
 
 _MEASURES = {
     "percent": r"%|per ?cent|prozent|pour ?cent|por ciento",

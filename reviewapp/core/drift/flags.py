@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewapp.core.drift.values import Kept, Raised
 from reviewapp.core.vocabulary import Flag, ReplyKind
-from reviewapp.core.wording import counted
+from reviewapp.core.wording import counted, cut
 
 # Enough to recognise the place in the reply, and short enough to stand beside the flag.
 _SHOWN = 240
@@ -59,5 +59,4 @@ def ungrounded(claims: Sequence[Kept], *, quotes_guessed: bool) -> Raised | None
 
 
 def _shown(words: str) -> str:
-    words = words.strip()
-    return words if len(words) <= _SHOWN else words[: _SHOWN - 1] + "…"
+    return cut(words.strip(), _SHOWN)

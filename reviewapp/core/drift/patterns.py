@@ -7,6 +7,7 @@ from functools import cache
 
 from reviewapp.core import lazy
 from reviewapp.core.drift.phrases import LANGUAGES
+from reviewapp.core.wording import spaced
 
 _ACCENTS = lazy.pattern("[\u0300-\u036f]")
 _CONTRACTIONS = (
@@ -33,7 +34,7 @@ def plain(text: str) -> str:
 def source(*kinds: str) -> str:
     """A pattern for the phrases of these kinds, which are fields of `Phrases`, in any language."""
     lists = ",".join(getattr(language, kind) for language in LANGUAGES for kind in kinds)
-    phrases = {" ".join(each.split()) for each in _folded(lists).split(",")} - {""}
+    phrases = {spaced(each) for each in _folded(lists).split(",")} - {""}
     unspaced, by_initial = [], defaultdict(list)
     for phrase in sorted(phrases, key=lambda each: (-len(each), each)):
         first, _, rest = phrase.partition(" ")

@@ -3,13 +3,14 @@
 from reviewapp.core.lineage.bearing import Bearing
 from reviewapp.core.lineage.comparison import Comparison
 from reviewapp.core.lineage.terms import terms
+from reviewapp.core.wording import spaced
 
 # Long enough to recognise the words, short enough for one line under a finding.
 _LONGEST = 70
 
 
 def excerpt(text: str) -> str:
-    plain = " ".join(text.split()).strip("#|*-.,;: ") or text.strip()
+    plain = spaced(text).strip("#|*-.,;: ") or text.strip()
     return f"“{plain if len(plain) <= _LONGEST else plain[: _LONGEST - 1].rstrip() + '…'}”"
 
 

@@ -7,6 +7,7 @@ from reviewapp.core import lazy
 from reviewapp.core.claims import Claim
 from reviewapp.core.replies import wording
 from reviewapp.core.vocabulary import Severity
+from reviewapp.core.wording import spaced
 
 # Fits one line of the ledger. A longer title is shortened there and kept whole in the reason.
 _TITLE_LENGTH = 160
@@ -38,7 +39,7 @@ def claim_from(entry: object, unrated: Severity) -> Claim | None:
 
 def titled(severity: Severity, title: str, why: str, quotes: Sequence[str]) -> Claim | None:
     """A claim with a title of one short line, taken from its other words if it has none."""
-    title, why = " ".join(title.split()), why.strip()
+    title, why = spaced(title), why.strip()
     if not title and (first := _FIRST_SENTENCE.match(why or " ".join(quotes))):
         title = first[0].strip()
     if len(title) > _TITLE_LENGTH:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from reviewapp.core.wording import spaced
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
@@ -71,7 +73,7 @@ def raised(text: str) -> str:
 
 def label_of(printed: str) -> str:
     """A list label as a file spells it out. Bullets come in many shapes, Word's "o" among them."""
-    label = " ".join(printed.split())
+    label = spaced(printed)
     return BULLET if label == "o" or (label and not any(map(str.isalnum, label))) else label
 
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
+from reviewapp.core.wording import spaced
 from reviewapp.formats.read import escaping
 from reviewapp.formats.read.blocks import (
     BULLET,
@@ -119,7 +120,7 @@ class _Writer:
 
     def _inline(self, content: Iterable[Inline], *, breaks: str, special: str = "") -> None:
         text, marks = self._joined(content)
-        lines = (" ".join(line.split()) for line in text.split("\n"))
+        lines = (spaced(line) for line in text.split("\n"))
         text = "\n".join(filter(None, lines))
         if "\n" in breaks:
             text = escaping.line_starts(text)

@@ -9,7 +9,7 @@ from reviewapp.core import limits
 from reviewapp.core.claims import Claim, Passage
 from reviewapp.core.errors import Refused
 from reviewapp.core.outside import Note
-from reviewapp.core.wording import counted, listed, shortened
+from reviewapp.core.wording import counted, listed, shortened, spaced
 from reviewapp.formats.tools import languagetool, sarif, vale
 from reviewapp.formats.tools.placing import Placer
 from reviewapp.formats.tools.values import Alert, ToolReport
@@ -83,7 +83,7 @@ def _quotes(passages: Iterable[Passage]) -> tuple[str, ...]:
 
 
 def _claim(alert: Alert, *, is_placed: bool) -> Claim:
-    said = " ".join((alert.message or alert.detail or alert.rule or "No message").split())
+    said = spaced(alert.message or alert.detail or alert.rule or "No message")
     title = shortened(said, _TITLE)
     parts = [said if said != title else "", alert.detail if alert.detail != said else ""]
     if alert.spots and not is_placed:

@@ -7,6 +7,7 @@ from itertools import chain
 
 from reviewapp.core.claims import Passage
 from reviewapp.core.markup import HIDDEN, unmarked
+from reviewapp.core.wording import spaced
 from reviewapp.formats.read.docx.names import W, child
 from reviewapp.formats.read.safe_xml import Element
 from reviewapp.formats.word import threads
@@ -97,7 +98,7 @@ def _balloons(
     total, lost = len(remark.passages), []
     for number, passage in enumerate(remark.passages, 1):
         places = traced.places(passage.span) if passage.span else []
-        quote = " ".join(unmarked(passage.text).replace(HIDDEN, "").split())
+        quote = spaced(unmarked(passage.text).replace(HIDDEN, ""))
         quote = quote if len(quote) <= _QUOTED else quote[:_QUOTED] + "…"
         which = (f"Passage {number} of {total}.",) if total > 1 else ()
         if not places:

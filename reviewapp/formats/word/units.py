@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import cast
 
+from reviewapp.core.wording import spaced
 from reviewapp.formats.read import blocks as read
 from reviewapp.formats.read.docx.body import Body
 from reviewapp.formats.read.docx.names import W
@@ -73,7 +74,7 @@ def of_text(blocks: Iterable[content.Block]) -> list[Unit]:
     def unit(kind: str, *cells: content.Content, label: str = "", depth: int = 0) -> Unit:
         notes.extend(p for cell in cells for p in cell if isinstance(p, content.Note))
         texts = ("".join(getattr(piece, "text", CITATION) for piece in cell) for cell in cells)
-        lines = [Line(" ".join(_UNSEEN.sub("", clean(text)).split())) for text in texts]
+        lines = [Line(spaced(_UNSEEN.sub("", clean(text)))) for text in texts]
         return Unit(kind, lines, label, depth, cells)
 
     found = []

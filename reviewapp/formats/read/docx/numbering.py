@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from reviewapp.core.wording import spaced
 from reviewapp.formats.read import numerals
 from reviewapp.formats.read.blocks import BULLET
 from reviewapp.formats.read.docx.names import W, child, integer, number, switch, value
@@ -139,4 +140,4 @@ def _label(found: _List, depth: int, counters: dict[int, int]) -> str:
         plain = own.all_digits and level.format != "decimalZero"
         return _FORMATS.get("" if plain else level.format, str)(counters.get(other, level.start))
 
-    return " ".join(_PLACEHOLDER.sub(numeral, own.pattern).split())
+    return spaced(_PLACEHOLDER.sub(numeral, own.pattern))

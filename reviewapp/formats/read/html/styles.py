@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from reviewapp.core.wording import spaced
 from reviewapp.formats.read.safe_xml import Element
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
@@ -26,7 +27,7 @@ class Styles:
 
     def _add(self, selectors: str, declared: dict[str, str]) -> None:
         for selector in selectors.split(",") if declared else ():
-            selector = " ".join(selector.split()).replace(" > ", ">").replace("::", ":")
+            selector = spaced(selector).replace(" > ", ">").replace("::", ":")
             self._rules.setdefault(selector, {}).update(declared)
 
     def of(self, node: Element) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from reviewapp.core.wording import spaced
 from reviewapp.formats.read import numerals
 from reviewapp.formats.read.blocks import BULLET
 from reviewapp.formats.read.numerals import whole
@@ -76,7 +77,7 @@ class Numbering:
             level = int(found[1])
             return _numeral(levels[level], counters.get(level, 1), legal) if level in levels else ""
 
-        return " ".join(_PLACEHOLDER.sub(numeral, _pattern(levels, place.level)).split())
+        return spaced(_PLACEHOLDER.sub(numeral, _pattern(levels, place.level)))
 
 
 def _pattern(levels: dict[int, Element], level: int) -> str:
