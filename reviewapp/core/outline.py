@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reviewapp.core.claims import Span
-from reviewapp.core.code_spans import MASK, without_code
+from reviewapp.core.code_spans import without_code
 from reviewapp.core.markup import HIDDEN, Line, lines, unmarked
 from reviewapp.core.numbering import ATTACHMENTS, kind_of, steps
 from reviewapp.core.outline_lines import Form, Opening, openings
@@ -103,9 +103,6 @@ class Outline:
         """Where a reader would say the offset is, as in "4.2 Fees". Empty before the first part."""
         part = self.part_at(offset)
         return part.address if part else ""
-
-    def in_code(self, offset: int) -> bool:
-        return self.prose[offset : offset + 1] == MASK
 
     def _read(self) -> Iterator[Part]:
         around: list[tuple[Opening, Part]] = []

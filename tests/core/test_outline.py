@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reviewapp.core.code_spans import MASK
 from reviewapp.core.outline import Outline
 
 
@@ -55,7 +56,7 @@ def test_an_offset_has_the_address_a_reader_would_give(text, address, newline):
     ],
 )
 def test_code_is_told_from_prose(text, is_code):
-    assert Outline(text).in_code(text.index("HERE")) is is_code
+    assert (Outline(text).prose[text.index("HERE")] == MASK) is is_code
 
 
 PIECES = ["# ", "\n", "\n\n", "1. ", "4.2 ", "**", "`", "```", "---", "    ", "\xa0", "Fees", "::"]
