@@ -9,7 +9,8 @@ from reviewapp.models import Document, Fix
 from reviewapp.services import fixes as service
 from reviewapp.services import reviewers
 from reviewapp.services.errands import asking, runner
-from tests.support.refining import NOTICE, Editors, document_in, fixes
+from tests.support.opinions import document_in
+from tests.support.refining import NOTICE, Editors, fixes
 from tests.support.writer import about, reply
 
 RENT, KEY = about("40 pounds"), about("15 pounds")

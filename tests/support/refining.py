@@ -2,6 +2,7 @@
 
 import re
 
+from tests.support.opinions import document_in
 from tests.support.writer import about, reply
 
 NOTICE = """# Allotment notice
@@ -30,10 +31,6 @@ def fixes(**edits):
             for key, pairs in listed.items()
         ]
     }
-
-
-def document_in(prompt):
-    return re.search(r"<(document-\w{16})>\n(.*?)\n</\1>", prompt, re.DOTALL)[2]
 
 
 def is_for_fixes(prompt):
