@@ -22,4 +22,4 @@ USER 10001
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000
-CMD ["stet", "serve", "--host", "0.0.0.0", "--port", "8000", "--no-browser"]
+CMD ["stet", "serve", "--host", "0.0.0.0", "--port", "8000", "--no-link"]

@@ -55,7 +55,7 @@ x-stet: &stet
 services:
   web:
     <<: *stet
-    command: stet serve --host 0.0.0.0 --port 8000 --no-browser
+    command: stet serve --host 0.0.0.0 --port 8000 --no-link
     ports:
       - ${STET_BIND:-127.0.0.1}:${STET_PORT:-8000}:8000
     healthcheck:

@@ -110,7 +110,8 @@ MIDDLEWARE = [
 
 # What the provider is called on the sign-in page. Empty while OpenID Connect is off.
 STET_OIDC_NAME = ""
-_oidc = [os.environ.get(f"STET_OIDC_{name}", "") for name in ("ISSUER", "CLIENT_ID", "SECRET")]
+_OIDC_NAMES = ("STET_OIDC_ISSUER", "STET_OIDC_CLIENT_ID", "STET_OIDC_SECRET")
+_oidc = [os.environ.get(name, "") for name in _OIDC_NAMES]
 # Commands that serve no pages set the second, so that allauth does not slow their start.
 if all(_oidc) and not os.environ.get("STET_NO_PAGES"):
     STET_OIDC_NAME = os.environ.get("STET_OIDC_NAME") or "single sign-on"
@@ -124,8 +125,7 @@ if all(_oidc) and not os.environ.get("STET_NO_PAGES"):
     _server = {"server_url": _oidc[0].rstrip("/"), "oauth_pkce_enabled": True}
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [{**_app, "settings": _server}]}}
 
-# Pasted text may be as large as a file, and a form's encoding can triple it.
-DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * limits.FILE_BYTES
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.TYPED_BYTES
 
 # A wheel has these folders inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parent

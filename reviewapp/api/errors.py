@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from reviewapp.core.errors import Forbidden, NeedsReason, Refused, Stale
 from reviewapp.core.outages import outage
 from reviewapp.services.documents import NameTaken
+from reviewapp.services.rates import TooOften
 from reviewapp.services.receipts import KeyReused
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ class Code(StrEnum):
     TOO_LARGE = "too-large"
     NEEDS_REASON = "needs-reason"
     REFUSED = "refused"
+    TOO_OFTEN = "too-often"
     OWN_FAULT = "own-fault"
     UNAVAILABLE = "unavailable"
 
@@ -52,6 +54,7 @@ MEANINGS = {
     Code.TOO_LARGE: (413, "The request is larger than this operation takes."),
     Code.NEEDS_REASON: (422, "The same request goes through with a reason."),
     Code.REFUSED: (422, "Stet will not do it. The message says why, and what to do."),
+    Code.TOO_OFTEN: (429, "You are past an hourly limit. Retry-After gives the seconds to wait."),
     Code.OWN_FAULT: (500, "Stet ran into a fault of its own. Its log has the details."),
     Code.UNAVAILABLE: (503, "The disk is full or the database is away. Try again later."),
 }
@@ -62,6 +65,7 @@ _CODES: dict[type[Exception], Code] = {
     NameTaken: Code.NAME_TAKEN,
     KeyReused: Code.KEY_REUSED,
     TooLarge: Code.TOO_LARGE,
+    TooOften: Code.TOO_OFTEN,
     NeedsReason: Code.NEEDS_REASON,
     Refused: Code.REFUSED,
     Http404: Code.NOT_FOUND,

@@ -1,6 +1,7 @@
 """What every operation shares: who may call it, how much it reads, and how it finds things."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 from uuid import UUID
@@ -22,6 +23,8 @@ from reviewapp.services import access, tokens
 _FIELDS = limits.MEGABYTE
 # JSON may spell one byte as six.
 _REPLY = 6 * limits.REPLY_BYTES
+# Parsed, "[]," takes fifty times its bytes. No request needs 100,000 strings, commas or brackets.
+_HAS_FEW_VALUES = re.compile(rb'[^"\[{,]*+(?:(?:"(?:[^"\\]++|\\.)*+"|[\[{,])[^"\[{,]*+){0,100000}+')
 
 
 class Request(HttpRequest):
@@ -43,7 +46,12 @@ class Bearer(HttpBearer):
         access.require(actor, self.role)
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > self.content_bytes + _FIELDS:
-            raise too_large(self.content_bytes or _FIELDS)
+            # A reply's own limit, not the room that is left for spelling it in JSON.
+            is_reply = self.content_bytes == _REPLY
+            raise too_large(limits.REPLY_BYTES if is_reply else self.content_bytes or _FIELDS)
+        is_parsed_whole = request.content_type != "multipart/form-data"
+        if is_parsed_whole and length.isdecimal() and int(length) > limits.TYPED_BYTES:
+            raise too_large(limits.TYPED_BYTES)
         return actor
 
 
@@ -87,7 +95,10 @@ class StorableParser(Parser):
     """NUL and lone surrogates become U+FFFD on the way in, as they do in the browser."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        return storable_json(json.loads(request.body))
+        body = request.body
+        if not _HAS_FEW_VALUES.fullmatch(body):
+            raise ValueError("Too many values")
+        return storable_json(json.loads(body))
 
     def parse_querydict(
         self, data: MultiValueDict[str, Any], list_fields: list[str], request: HttpRequest

@@ -24,7 +24,8 @@ _PORTS_TRIED = 20
 @click.option("--port", type=click.IntRange(0, 65535), help=f"Default: {DEFAULT_PORT}, if free.")
 @click.option("--host", default="127.0.0.1", help="Default: this computer only.")
 @click.option("--no-browser", is_flag=True, help="Print the sign-in link without opening it.")
-def serve(port: int | None, host: str, no_browser: bool) -> None:
+@click.option("--no-link", is_flag=True, help="Print and open no link: for output that is logged.")
+def serve(port: int | None, host: str, no_browser: bool, no_link: bool) -> None:
     """Start the web app."""
     owner = boot(serves_pages=True)
     from django.conf import settings
@@ -37,8 +38,9 @@ def serve(port: int | None, host: str, no_browser: bool) -> None:
     address = _sign_in_link(owner, int(listening))
     if not settings.REDIS_URL:
         tasks.start_sweeper()
-    click.echo(f"Stet is running. Open this link to sign in:\n\n  {address}\n\nCtrl-C stops it.")
-    if not no_browser:
+    how = "Run `stet link` to sign in." if no_link else f"Open this link to sign in:\n\n  {address}"
+    click.echo(f"Stet is running. {how}\n\nCtrl-C stops it.")
+    if not (no_browser or no_link):
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     server.run()

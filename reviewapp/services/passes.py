@@ -15,7 +15,7 @@ from reviewapp.models import Action, Call, Document, Look, LookKind, Member, Pas
 from reviewapp.models.jobs import IN_HAND
 from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.passes import budget_of, reader_of
-from reviewapp.services import audit, documents, four_eyes, reviewers, spending
+from reviewapp.services import audit, documents, four_eyes, rates, reviewers, spending
 from reviewapp.services.changing import changing, typed
 from reviewapp.services.running import calls
 from reviewapp.services.running.leases import lease_end
@@ -45,6 +45,8 @@ def start(document: Document, request: Request, *, actor: Member) -> Pass:
         key = typed(request.key, "request's key", 64)
         if key and (again := locked.passes.filter(request_key=key).first()):
             return again
+        if not request.carries_over:
+            rates.allow_job(actor)
         if request.reviewers and not request.carries_over:
             documents.take_up_house_rules(locked, request.kind, actor=actor)
         now = desk(locked)

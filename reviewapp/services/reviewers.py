@@ -1,21 +1,17 @@
 """Setting up models as reviewers, and keeping their keys."""
 
-import base64
 import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 from uuid import UUID
 
-from cryptography.fernet import Fernet, InvalidToken
-from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.utils.crypto import salted_hmac
 
 from reviewapp.core.errors import Forbidden, Refused
 from reviewapp.llm import client, prompting
 from reviewapp.llm.values import Endpoint, ModelFailed
 from reviewapp.models import Action, Document, Look, LookKind, Member, Reviewer, Role
-from reviewapp.services import access, audit
+from reviewapp.services import access, audit, keys
 from reviewapp.services.changing import typed
 
 # Tokens. Below this the instructions alone would not fit; above, the figure is a slip.
@@ -141,7 +137,7 @@ def _filled(setup: Setup, actor: Member, stored: Reviewer | None) -> Reviewer:
     if setup.context_tokens is not None and setup.context_tokens not in _CONTEXT_RANGE:
         raise Refused("The context is a number of tokens, at least 1,024. Leave it out if unsure.")
     key = typed(setup.key, "key", 10_000)
-    encrypted = _cipher().encrypt(key.encode()).decode() if key else ""
+    encrypted = keys.encrypted(key) if key else ""
     if stored and stored.encrypted_key and not key:
         if _destination(stored.model, stored.api_base) != _destination(model, address):
             raise Refused(
@@ -176,18 +172,12 @@ def _destination(model: str, address: str) -> str:
     return address or model.partition("/")[0]
 
 
-def _cipher() -> Fernet:
-    secret = salted_hmac("reviewer-keys", "", settings.SECRET_KEY, algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(secret))
-
-
 def _key(reviewer: Reviewer) -> str:
     if not reviewer.encrypted_key:
         return ""
-    try:
-        return _cipher().decrypt(reviewer.encrypted_key).decode()
-    except InvalidToken:
+    if (key := keys.decrypted(reviewer.encrypted_key)) is None:
         raise ModelFailed(
             f"The key for {reviewer.name} can't be read, because Stet's secret has changed. "
             "Enter the key again in the reviewer's settings."
-        ) from None
+        )
+    return key

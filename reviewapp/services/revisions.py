@@ -10,7 +10,7 @@ from reviewapp.core.storable import storable
 from reviewapp.formats import read
 from reviewapp.formats.read import sizes
 from reviewapp.models import Action, Document, Member, Revision, Upload
-from reviewapp.services import audit, placing
+from reviewapp.services import audit, placing, rates
 from reviewapp.services.changing import changing
 
 _LONGEST_SUGGESTED_NAME = 80
@@ -77,6 +77,8 @@ def add(
             _check_follows(latest, seen)
         if latest and seen and incoming.how == Revision.How.UPLOAD:
             _check_related(latest, sketch)
+        if incoming.how == Revision.How.UPLOAD:
+            rates.allow_upload(actor)
         revision = Revision.objects.create(
             document=locked,
             number=latest.number + 1 if latest else 1,

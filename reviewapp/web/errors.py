@@ -2,15 +2,24 @@
 
 import sys
 
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from reviewapp.core import limits
 from reviewapp.core.outages import outage
 from reviewapp.web import forms
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    text = "It may have been too large: a document can be 50 MB at most. Go back and try again."
+    if isinstance(exception, RequestDataTooBig):
+        text = (
+            f"The limit is {limits.TYPED_BYTES // limits.MEGABYTE} MB or {limits.WORDS:,} words "
+            f"for pasted text, and {limits.REPLY_BYTES // limits.MEGABYTE} MB for a reply. "
+            "Upload the text as a file, or split it."
+        )
+        return _page(request, 413, "That is too large to paste", text)
+    text = "Go back and try again. If this address is new, whoever runs Stet must set STET_URL."
     return _page(request, 400, "Stet could not read that request", text)
 
 

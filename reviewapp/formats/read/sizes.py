@@ -8,8 +8,10 @@ from reviewapp.formats.read import refusals
 
 _SMALLER = "Save it without its pictures, or split it and review each part."
 _SPLIT = "Split it and review each part."
+# Japanese and Chinese put no spaces between words, which are about two characters long.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # A table's bars and a list's dashes are not words.
-_WORD = re.compile(r"[^\W_]\S*")
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W_][^\s{_UNSPACED}]*")
 
 
 def check_file(size: int) -> None:
@@ -25,7 +27,9 @@ def check_unpacked(size: int) -> None:
 
 def check_text(text: str) -> None:
     # Words can be of any length, and a small archive can unpack to a few enormous ones.
-    check_file(len(text))
+    if len(text) > limits.CHARACTERS:
+        limit = f"{limits.WORDS:,} words or {limits.CHARACTERS:,} characters"
+        raise refusals.too_large(limit, _SMALLER)
     WordCount().add(text)
 
 
@@ -40,7 +44,7 @@ class WordCount:
     def add(self, text: str) -> None:
         # Counting is a good share of reading, so it waits until a rough count can't settle it.
         self._uncounted.append(text)
-        self._at_most += len(text.split(maxsplit=self._room + 1))
+        self._at_most += len(text.split(maxsplit=self._room + 1) if text.isascii() else text)
         if self._at_most <= self._room:
             return
         words = _WORD.finditer(" ".join(self._uncounted))

@@ -8,7 +8,7 @@ from django.utils import timezone
 from reviewapp.core.errors import Refused
 from reviewapp.models import Action, Document, Errand, ErrandKind, Member, PassState
 from reviewapp.models.jobs import UNFINISHED
-from reviewapp.services import audit, reviewers
+from reviewapp.services import audit, rates, reviewers
 from reviewapp.services.changing import changing
 from reviewapp.services.paste import checked_reply
 from reviewapp.services.running.leases import lease_end
@@ -43,6 +43,7 @@ def start(
         for each in locked.errands.filter(state__in=UNFINISHED, kind=kind):
             if all(getattr(each, name) == value for name, value in wanted.items()):
                 return each
+        rates.allow_job(actor)
         errand = Errand(document=locked, number=locked.errands.count() + 1, **wanted)
         errand.requested_by, errand.state, errand.lease_ends = actor, PassState.QUEUED, lease_end()
         errand.take_terms(locked)

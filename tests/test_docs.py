@@ -1,0 +1,54 @@
+"""The manual names every command, option, setting and check, and links only to what exists."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from reviewapp.cli.main import stet
+from reviewapp.core.checks import CHECKS
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+# Set by Stet's own commands for its settings module, never by a person.
+INTERNAL = {"STET_NO_PAGES"}
+
+
+def commands(group=stet, prefix="stet"):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield pytest.param(f"{prefix} {name}", command, id=name)
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands()))
+def test_each_command_is_documented_with_its_options(name, command):
+    (row,) = re.findall(rf"^\| `{name}[ `].*", REFERENCE, re.MULTILINE)
+    if f"| Option of `{name}`" in REFERENCE:
+        row = REFERENCE.partition(f"| Option of `{name}`")[2].partition("\n\n")[0]
+    options = {each.opts[-1] for each in command.params if isinstance(each, click.Option)}
+    assert set(re.findall(r"--[a-z-]+[a-z]", row)) == options
+
+
+def test_the_documented_settings_are_those_that_the_code_reads():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "reviewapp").rglob("*.py"))
+    name = r"(STET_[A-Z_]*[A-Z]|DATABASE_URL|REDIS_URL)"
+    table = REFERENCE.partition("## Settings")[2].partition("\n## ")[0]
+    assert set(re.findall(f'"{name}"', source)) - INTERNAL == set(re.findall(f"`{name}`", table))
+
+
+def test_each_check_is_documented_with_its_severity():
+    page = (ROOT / "docs" / "reviewers.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([a-z-]+)` \| (blocker|major|minor|polish) \|", page, re.MULTILINE)
+    assert set(rows) == {(check.name, check.severity) for check in CHECKS}
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else []
+            assert not anchor or anchor in {each.lower().replace(" ", "-") for each in headings}
