@@ -42,6 +42,7 @@ def _configured() -> Any:
     litellm.suppress_debug_info = True
     litellm.turn_off_message_logging = True
     # Their debug lines hold whole prompts, and their errors hold whatever the server echoed.
+    # A filter, because setting up logging again would switch a disabled logger back on.
     for name in ("LiteLLM", "openai._base_client"):
-        logging.getLogger(name).disabled = True
+        logging.getLogger(name).addFilter(lambda _: False)
     return litellm

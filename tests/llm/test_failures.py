@@ -1,4 +1,5 @@
 import logging
+import logging.config
 import socket
 import traceback
 from dataclasses import replace
@@ -8,6 +9,7 @@ from email.utils import format_datetime
 import pytest
 
 from reviewapp.llm.client import complete
+from reviewapp.llm.library import load_litellm
 from reviewapp.llm.values import Endpoint, ModelFailed, Prompt
 
 pytestmark = pytest.mark.usefixtures("waits")
@@ -106,6 +108,16 @@ def test_a_key_that_the_server_echoes_is_in_no_message_or_log(
     shown = [*traceback.format_exception(failed.value), *told, caplog.text, *capfd.readouterr()]
     assert endpoint.api_key not in "".join([*shown, repr(endpoint)])
     assert failed.value.__context__ is None
+
+
+def test_the_library_stays_silent_when_logging_is_set_up_again(server, endpoint, caplog):
+    load_litellm()
+    logging.config.dictConfig({"version": 1, "disable_existing_loggers": False})
+    caplog.set_level(logging.DEBUG)
+    server.fail(401, body="Words that the server echoed.")
+    with pytest.raises(ModelFailed):
+        complete(endpoint, HELLO)
+    assert "Words that the server echoed" not in caplog.text
 
 
 def test_a_faulty_server_is_tried_four_times_and_then_quoted(server, endpoint):
