@@ -3,8 +3,6 @@
 MEGABYTE = 1024 * 1024
 
 FILE_BYTES = 50 * MEGABYTE
-# A posted form. Pasted text may be as large as a file, and its encoding can triple it.
-TYPED_BYTES = 3 * FILE_BYTES
 UNPACKED_BYTES = 200 * MEGABYTE
 WORDS = 300_000
 # For text with few spaces, which the count of words lets through. Prose has 6 or 7 to a word.

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from django.db.models import Max
-
 from reviewapp.core.claims import Passage
 from reviewapp.core.coverage import reviewed_before
 from reviewapp.core.lineage.values import Sighting, Step, Tracked
@@ -77,7 +75,7 @@ def step_for(material: Material, reported: Sequence[Reported], *, is_applied: bo
         checks_run=material.checks_run,
         findings=_tracked(material, is_carried_here=is_carried_here),
         sightings=tuple(each.sighting for each in reported),
-        next_number=(document.findings.aggregate(last=Max("number"))["last"] or 0) + 1,
+        next_number=document.next_finding_number(),
     )
 
 
