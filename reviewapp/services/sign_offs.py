@@ -2,9 +2,11 @@
 
 from reviewapp.core.errors import NeedsReason, Refused, Stale
 from reviewapp.core.verdict import Decision
+from reviewapp.core.wording import counted
 from reviewapp.models import Action, Document, Member, Role, SignOff
 from reviewapp.models.jobs import IN_HAND
-from reviewapp.queries.desk import desk
+from reviewapp.queries.controls import controls
+from reviewapp.queries.desk import Desk, desk
 from reviewapp.queries.report import report
 from reviewapp.services import audit, four_eyes
 from reviewapp.services.changing import changing, typed
@@ -29,6 +31,8 @@ def sign(
                 f"The verdict is “{verdict.decision.label}”. To sign anyway, say why. "
                 "The report shows it as an override."
             )
+        if verdict.decision is Decision.SHIP:
+            _check_nothing_is_uncounted(now)
         sign_off = SignOff.objects.create(
             document=locked,
             revision=now.revision,
@@ -50,3 +54,13 @@ def sign(
             reason=sign_off.override,
         )
         return sign_off
+
+
+def _check_nothing_is_uncounted(now: Desk) -> None:
+    """The verdict knows only the ledger, and nobody should sign past a known problem unawares."""
+    loose = sum(len(each.loose) for each in now.document.proposals.waiting())
+    if waiting := loose + sum(len(each.waiting) for each in controls(now)):
+        raise Refused(
+            f"A control run or refine found {counted(waiting, 'problem')} that the verdict does "
+            "not count yet. The Document page links to each. Decide there, then sign."
+        )

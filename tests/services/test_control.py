@@ -3,7 +3,7 @@ import pytest
 from reviewapp.core.errors import Refused, Stale
 from reviewapp.core.vocabulary import Status
 from reviewapp.queries.controls import controls
-from reviewapp.services import reports
+from reviewapp.services import reports, sign_offs
 from reviewapp.services.errands import control, runner
 from tests.support.tenancy import DOGS, FUEL, GATE, HOSE, PRAISE, RENT, TEXT
 from tests.support.writer import reply
@@ -48,6 +48,15 @@ def test_what_only_it_found_is_taken_in_once_as_opinion_and_earns_no_look(writer
     with pytest.raises(Stale):
         control.take(errand, actor=writer.member)
     assert control.take(errand, actor=writer.member, anyway=True) == ["F2"]
+
+
+def test_nobody_signs_a_ship_past_what_only_it_found(writer, look_twice):
+    errand = look_twice([], [GATE]).errand
+    with pytest.raises(Refused, match="1 problem that the verdict does not count"):
+        sign_offs.sign(writer.document, actor=writer.member)
+    control.take(errand, actor=writer.member)
+    writer.let_stand(1)
+    assert sign_offs.sign(writer.document, actor=writer.member).decision == "ship"
 
 
 def test_it_can_bring_back_a_finding_wrongly_called_fixed(writer, model, look_twice):
