@@ -28,9 +28,15 @@ def documents(team: Team, search: str = "") -> QuerySet[Document]:
 def _has(field: str, word: str) -> Q:
     if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
         return Q(**{f"{field}__icontains": word})
-    # SQLite's LIKE knows the cases of ASCII letters only.
-    literal = "".join(f"\\{c}" if c.isascii() and not c.isalnum() else c for c in word)
-    return Q(**{f"{field}__iregex": literal})
+    # SQLite knows the cases of ASCII letters only, and so does PostgreSQL in the C locale.
+    return Q(**{f"{field}__regex": "".join(map(_in_any_case, word))})
+
+
+def _in_any_case(letter: str) -> str:
+    if letter.isascii() and not letter.isalnum():
+        return f"\\{letter}"
+    forms = sorted(each for each in {letter, letter.lower(), letter.upper()} if len(each) == 1)
+    return f"[{''.join(forms)}]"
 
 
 def desks(shown: Sequence[Document]) -> list[Desk]:

@@ -35,11 +35,6 @@ def make(
         signed = locked.sign_offs.filter(lapsed=None).defer("report").last()
         if signed is None or locked.withdrawn:
             raise Refused("Only a signed report can be shared. Sign it off first.")
-        if locked.audit_events.filter(action=Action.PURGED, created__gte=signed.created).exists():
-            raise Refused(
-                "This report was frozen before a purge and may quote what was purged, so it can't "
-                "be shared. Add a revision and sign that off."
-            )
         share = Share.objects.create(
             sign_off=signed,
             token_hash=sha256(token),

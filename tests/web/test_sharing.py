@@ -91,7 +91,7 @@ def test_a_report_frozen_before_a_revision_was_purged_is_not_shared(writer):
     assert shares.opened_by(token)
     purging.purge(writer.document, actor=writer.member, reason="Wrong file.", revision=2)
     assert shares.opened_by(token) is None
-    with pytest.raises(Refused, match="before a purge"):
+    with pytest.raises(Refused, match="Sign it off first"):
         shares.make(writer.document, actor=writer.member)
 
 
