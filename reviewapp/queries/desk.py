@@ -9,9 +9,9 @@ from reviewapp.core.budget import Budget, default_kind, keeps_drifting
 from reviewapp.core.coverage import Coverage, PassKind, PassRecord, Terms, coverage, fixes_only_base
 from reviewapp.core.errors import Refused
 from reviewapp.core.lineage.chains import chains
-from reviewapp.core.verdict import Verdict, decide
+from reviewapp.core.verdict import Decision, Verdict, decide
 from reviewapp.core.vocabulary import Severity, Status
-from reviewapp.core.wording import finding_id
+from reviewapp.core.wording import counted, finding_id
 from reviewapp.models import Document, FollowUp, Pass, Revision, SignOff
 from reviewapp.queries import ledger
 from reviewapp.queries.ledger import Entry
@@ -46,7 +46,18 @@ class Desk:
     @cached_property
     def verdict(self) -> Verdict:
         weighed = [entry.weighed for entry in self.entries]
-        return decide(weighed, self.terms.bar, self.revision.number, self.coverage)
+        verdict = decide(weighed, self.terms.bar, self.revision.number, self.coverage)
+        if verdict.decision is Decision.SHIP and (unanswered := self._unanswered()):
+            caveat = f"The review left {counted(unanswered, 'requirement')} unanswered."
+            return replace(verdict, reasons=(*verdict.reasons, caveat))
+        return verdict
+
+    def _unanswered(self) -> int:
+        """Of the brief's and the house's, by the sound look that answered best."""
+        last = self.coverage.last.number if self.coverage else 0
+        looks = (look for each in self.passes if each.number == last for look in each.looks.all())
+        lists = (look.requirements for look in looks if look.sound)
+        return min((sum(row["met"] is None for row in rows) for rows in lists), default=0)
 
     @cached_property
     def sign_off(self) -> SignOff | None:

@@ -143,6 +143,13 @@ def _of_signing(row: Row) -> Iterator[Concern]:
         yield Concern("Lapsed", f"On {signed.lapsed:%Y-%m-%d}, {signed.lapse_cause}")
     if signed.signer_id == signed.revision.author_id:
         yield Concern("Self-review", f"{signed.signer} both added this revision and signed it.")
+    covered = signed.report.get("coverage") or {}
+    if covered.get("reader") == "person":
+        by = next(
+            each["by"] for each in signed.report["passes"] if each["number"] == covered["pass"]
+        )
+        if by == str(signed.revision.author):
+            yield Concern("Author's own read", f"It rests on a read by {by}, who added the text.")
     if signed.document.purged or signed.revision.is_purged:
         yield Concern("Purged", "The report was erased, so it can't show what was let stand.")
     elif signed.document.withdrawn:

@@ -123,3 +123,20 @@ def test_a_check_resolves_its_own_finding_and_only_when_it_runs(writer):
     assert writer.desk.entry(1).status is not Status.RESOLVED
     desk = writer.run("The fee is £40.\n", by=["checks"])
     assert (desk.entry(1).status, desk.entry(1).confirmed_by) == (Status.RESOLVED, "a check")
+
+
+@pytest.mark.parametrize(
+    ("title", "count"), [("Cheques are slow", 2), ("Names no contact for complaints", 1)]
+)
+def test_a_requirement_called_unmet_is_a_finding_even_if_none_was_given(writer, title, count):
+    unmet = [{"requirement": "R1", "quote": "", "met": False}]
+    said = json.dumps({"requirements": unmet, "findings": [about("by cheque", title=title)]})
+    desk = writer.run(FIRST, reply=said, brief="Name a contact for complaints.")
+    assert len(desk.entries) == count
+    assert "contact for complaints" in desk.entries[-1].claim.title
+
+
+def test_a_ship_says_that_requirements_went_unanswered(writer):
+    verdict = writer.review(FIRST, brief="Name a contact for complaints.").verdict
+    assert verdict.decision is Decision.SHIP
+    assert verdict.reasons[-1] == "The review left 1 requirement unanswered."

@@ -83,6 +83,13 @@ def test_an_overruled_flag_and_a_ship_on_checks_alone_are_pointed_out(writer, le
     assert labels(lead) == [["Checks only"], ["Flag overruled"]]
 
 
+def test_a_ship_on_its_authors_own_read_is_pointed_out(writer, lead):
+    writer.run(TEXT)
+    runner.finish(passes.record_read(writer.document, actor=writer.member, seen=1))
+    sign_offs.sign(writer.document, actor=lead)
+    assert labels(lead) == [["Author's own read"]]
+
+
 def test_a_model_that_reviews_its_own_draft_is_pointed_out(writer, lead, model):
     reviewer = reviewers.save(
         reviewers.Setup(model="gpt-4o", api_base=model.url), actor=writer.member

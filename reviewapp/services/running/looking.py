@@ -7,6 +7,7 @@ from typing import Any
 from reviewapp.core import requirements
 from reviewapp.core.errors import Refused
 from reviewapp.core.merging import merged
+from reviewapp.core.unmet import unreported
 from reviewapp.core.vocabulary import ReplyKind
 from reviewapp.llm.planning import Reach, Task
 from reviewapp.llm.values import ModelFailed, Prompt
@@ -33,7 +34,10 @@ def take_look(lease: Lease, look: Look, material: Material) -> Seen:
     standing = [read for read in reads if not read.replaced]
     _note_coverage(look, standing)
     _note_replies(look, standing, material)
-    return Seen(look, merged(read.judged.kept for read in reads if read.judged))
+    kept = merged(read.judged.kept for read in reads if read.judged)
+    if look.sound and not material.review_pass.base_id:
+        kept += unreported((requirements.Checked(**row) for row in look.requirements), kept)
+    return Seen(look, kept)
 
 
 def _pasted(look: Look, material: Material) -> Read:
