@@ -9,7 +9,7 @@ from reviewapp.core.alignment import Op, word_diff
 from reviewapp.core.outline import Outline
 from reviewapp.core.page_numbers import page_at
 from reviewapp.core.vocabulary import Source, Status
-from reviewapp.core.wording import finding_id, listed, shortened
+from reviewapp.core.wording import finding_id, listed, shortened, spaced
 from reviewapp.models import Comment
 from reviewapp.queries.comments import comments_on
 from reviewapp.queries.desk import Desk
@@ -118,8 +118,8 @@ class Card:
     @cached_property
     def redline(self) -> tuple[tuple[Op, str], ...]:
         """The passages as they were, against what has become of them."""
-        present = set(map(_spaced, self._present))
-        before = [text for text in self.earlier if _spaced(text) not in present]
+        present = set(map(spaced, self._present))
+        before = [text for text in self.earlier if spaced(text) not in present]
         if not before:
             return ()
         return word_diff(" … ".join(before), " … ".join(self._reworded))
@@ -171,8 +171,8 @@ class Card:
 
     @cached_property
     def _reworded(self) -> list[str]:
-        reported = set(map(_spaced, self.earlier))
-        return [text for text in self._present if _spaced(text) not in reported]
+        reported = set(map(spaced, self.earlier))
+        return [text for text in self._present if spaced(text) not in reported]
 
     def _address(self, offset: int) -> str:
         part = shortened(self.outline.address(offset), _LONGEST_ADDRESS)
@@ -190,7 +190,3 @@ def cards(desk: Desk, entries: Sequence[Entry]) -> list[Card]:
 
 def in_pile(every: Sequence[Card], pile: Pile) -> list[Card]:
     return [card for card in every if card.pile is pile]
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())
